@@ -1,6 +1,6 @@
 //! The one error type. Every protocol derives its status from [`ErrorKind`].
 
-use std::{borrow::Cow, fmt::Display};
+use std::{borrow::Cow, fmt::Display, time::Duration};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -12,6 +12,8 @@ pub struct Error {
     /// A stable snake_case name that programs can match on.
     pub reason: Cow<'static, str>,
     pub message: String,
+    /// How long whoever refused asked us to wait.
+    pub retry_after: Option<Duration>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
@@ -34,7 +36,8 @@ pub enum ErrorKind {
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, reason: Cow::Borrowed(kind.into()), message: message.to_string() }
+        let (reason, message) = (Cow::Borrowed(kind.into()), message.to_string());
+        Self { kind, reason, message, retry_after: None }
     }
 
     pub fn invalid(message: impl Display) -> Self {

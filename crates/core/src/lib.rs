@@ -7,6 +7,7 @@ mod filter;
 mod identity;
 mod ids;
 pub mod index;
+pub mod language_model;
 pub mod limits;
 mod memory;
 pub mod page;

@@ -124,7 +124,8 @@ impl Worker {
             return Verdict::Park { reason };
         }
         tracing::debug!(%step, %memory_id, %error, "work failed, will try again");
-        Verdict::Retry { after: backoff(item.tries), faults, reason }
+        let after = backoff(item.tries).max(error.retry_after.unwrap_or_default());
+        Verdict::Retry { after, faults, reason }
     }
 }
 
