@@ -14,6 +14,7 @@ mod cluster;
 mod code_search;
 mod context;
 mod embedded;
+mod embedding_models;
 mod faults;
 mod forgetting;
 mod harness;

@@ -2,7 +2,12 @@
 
 use std::hash::{DefaultHasher, Hash as _, Hasher as _};
 
-use axum::{Json, Router, extract::State, http::StatusCode, routing::post};
+use axum::{
+    Json, Router,
+    extract::State,
+    http::{HeaderMap, StatusCode},
+    routing::post,
+};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
@@ -28,12 +33,29 @@ struct Script {
     fault: Option<(String, Fault)>,
     requests_hit: usize,
     asked: Vec<String>,
+    weights: Weights,
+    key: Option<String>,
+}
+
+/// What makes one model differ from another.
+#[derive(Clone, Copy)]
+struct Weights {
+    dimensions: usize,
+    /// How many places each vector is rotated by.
+    turn: usize,
+}
+
+impl Default for Weights {
+    fn default() -> Self {
+        Self { dimensions: DIMENSIONS, turn: 0 }
+    }
 }
 
 #[derive(Clone, Copy)]
 enum Fault {
     Answer(StatusCode),
     Hold,
+    Resize(usize),
 }
 
 impl MockEmbedder {
@@ -50,6 +72,20 @@ impl MockEmbedder {
     /// Answers `status` to requests that hold `text`. Every request holds the empty text.
     pub(crate) fn fail_on(&self, text: &str, status: u16) {
         self.arm(text, Fault::Answer(StatusCode::from_u16(status).unwrap()));
+    }
+
+    /// Gives vectors of this size to requests that hold `text`.
+    pub(crate) fn resize_on(&self, text: &str, dimensions: usize) {
+        self.arm(text, Fault::Resize(dimensions));
+    }
+
+    /// Becomes another model. Vectors of one size agree only if their `turn` does.
+    pub(crate) fn swap(&self, dimensions: usize, turn: usize) {
+        self.script.send_modify(|script| script.weights = Weights { dimensions, turn });
+    }
+
+    pub(crate) fn require_key(&self, key: &str) {
+        self.script.send_modify(|script| script.key = Some(format!("Bearer {key}")));
     }
 
     /// Keeps requests that hold `text` waiting until [`Self::recover`].
@@ -83,8 +119,14 @@ impl MockEmbedder {
 
 async fn answer(
     State(script): State<watch::Sender<Script>>,
+    headers: HeaderMap,
     Json(request): Json<Value>,
 ) -> Result<Json<Value>, (StatusCode, &'static str)> {
+    let presented = headers.get("authorization").map(|value| value.to_str().unwrap());
+    if script.borrow().key.as_deref().is_some_and(|key| presented != Some(key)) {
+        return Err((StatusCode::UNAUTHORIZED, "the key is wrong"));
+    }
+    let mut weights = script.borrow().weights;
     let inputs: Vec<_> = items(&request["input"]).iter().map(text).collect();
     script.send_modify(|script| script.asked.extend(inputs.iter().map(|&input| input.to_owned())));
     let armed = script.borrow().fault.clone();
@@ -93,26 +135,28 @@ async fn answer(
         script.send_modify(|script| script.requests_hit += 1);
         match fault {
             Fault::Answer(status) => return Err((status, "the mock was told to fail")),
+            Fault::Resize(dimensions) => weights.dimensions = dimensions,
             Fault::Hold => {
                 script.subscribe().wait_for(|script| script.fault.is_none()).await.unwrap();
             }
         }
     }
-    let entry = |(index, input)| json!({"index": index, "embedding": embed(input)});
+    let entry = |(index, input)| json!({"index": index, "embedding": embed(input, weights)});
     Ok(Json(json!({"data": inputs.into_iter().enumerate().map(entry).collect::<Vec<_>>()})))
 }
 
 /// A hashed bag of words, so a cosine is about the share of words that two texts have in common.
-fn embed(input: &str) -> Vec<u32> {
-    let mut counts = vec![0; DIMENSIONS];
+fn embed(input: &str, Weights { dimensions, turn }: Weights) -> Vec<u32> {
+    let mut counts = vec![0; dimensions];
     let input = input.to_lowercase();
     for word in input.split(|letter: char| !letter.is_alphanumeric()).filter(|w| !w.is_empty()) {
         let group = SYNONYMS.iter().find(|group| group.contains(&word));
         let mut hasher = DefaultHasher::new();
         group.map_or(word, |group| group[0]).hash(&mut hasher);
-        counts[1 + hasher.finish() as usize % (DIMENSIONS - 1)] += 1;
+        counts[1 + hasher.finish() as usize % (dimensions - 1)] += 1;
     }
     // A real model never returns the zero vector, even for a text with no words.
     counts[0] = u32::from(counts.iter().all(|&count| count == 0));
+    counts.rotate_left(turn);
     counts
 }

@@ -1,6 +1,7 @@
 //! `scrubjay serve`: starts the roles that it is asked for, and stops them in order.
 
 mod back_ends;
+mod language_model;
 mod layout;
 mod lease;
 mod metrics;

@@ -9,12 +9,10 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressStyle};
 use scrubjay_core::{Error, Result};
+use scrubjay_provider::describe;
 use sha2::{Digest as _, Sha256};
 
-use crate::{
-    catalog::{File, Published},
-    remote::describe,
-};
+use crate::catalog::{File, Published};
 
 const DEFAULT_HUB: &str = "https://huggingface.co";
 

@@ -7,13 +7,15 @@ mod local;
 mod remote;
 mod reranker;
 mod source;
+mod space;
 mod supervisor;
 #[cfg(test)]
 mod tests;
 
-pub use embedder::{load, start};
+pub use embedder::{Options, load, start};
 pub use reranker::{load_reranker, start_reranker};
 pub use source::{RerankerSource, Source};
+pub use space::Probes;
 
 /// Makes ring the process's TLS provider. Call it before building any HTTP client.
 pub fn install_tls() {

@@ -1,9 +1,10 @@
 //! Models behind an HTTP API, and the calls that they share.
 
-use std::{env, error::Error as _, fmt::Display, time::Duration};
+use std::{env, fmt::Display, time::Duration};
 
-use reqwest::StatusCode;
+use reqwest::{StatusCode, redirect::Policy};
 use scrubjay_core::{Error, Result};
+use scrubjay_provider::{Pause, Provider, advice, describe};
 use serde::de::DeserializeOwned;
 use url::Url;
 
@@ -31,17 +32,16 @@ struct Endpoint {
     role: &'static str,
     client: reqwest::Client,
     url: Url,
-    key: Option<String>,
+    pause: Pause,
 }
 
 impl Endpoint {
-    /// `base` may end with the route already.
-    fn new(role: &'static str, base: &Url, route: &str, key: Option<String>) -> Result<Self> {
-        let mut url = base.clone();
-        let path = base.path().trim_end_matches('/').trim_end_matches(route);
-        url.set_path(&format!("{path}{route}"));
-        let client = reqwest::Client::builder().build().map_err(Error::internal)?;
-        Ok(Self { role, client, url, key })
+    fn new(role: &'static str, provider: Provider, url: Url, key: Option<String>) -> Result<Self> {
+        let headers = provider.headers(key.as_deref()).map_err(|error| error.at(role))?;
+        // A redirect would take the texts, and some providers' keys, to another host.
+        let client = reqwest::Client::builder().default_headers(headers).redirect(Policy::none());
+        let client = client.build().map_err(Error::internal)?;
+        Ok(Self { role, client, url, pause: Pause::default() })
     }
 
     /// No error quotes the reply, since that may quote the text.
@@ -52,18 +52,19 @@ impl Endpoint {
         expected: &str,
     ) -> Result<T> {
         let role = self.role;
-        let mut request = self.client.post(self.url.clone()).json(body).timeout(timeout);
-        if let Some(key) = &self.key {
-            request = request.bearer_auth(key);
-        }
+        self.pause.check(role)?;
+        let request = self.client.post(self.url.clone()).json(body).timeout(timeout);
         let silent =
             |error| Error::unavailable(format!("the {role} did not answer: {}", describe(error)));
         let response = request.send().await.map_err(silent)?;
         match response.status() {
             status if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-                Err(Error::unavailable(format!("the {role} answered {status}")))
+                let error = Error::unavailable(format!("the {role} answered {status}"));
+                Err(Error { retry_after: self.pause.begin(response.headers()), ..error })
             }
-            status if !status.is_success() => Err(self.refused(format!("answered {status}"))),
+            status if !status.is_success() => {
+                Err(self.refused(format!("answered {status}: {}", advice(status))))
+            }
             _ => serde_json::from_slice(&response.bytes().await.map_err(silent)?)
                 .map_err(|_| self.refused(format!("gave a reply with no {expected} in it"))),
         }
@@ -75,9 +76,10 @@ impl Endpoint {
     }
 }
 
-/// The innermost cause, which is the telling one, and never the URL, which may hold a key.
-pub(crate) fn describe(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let causes = std::iter::successors(error.source(), |&cause| cause.source());
-    causes.last().map_or_else(|| error.to_string(), ToString::to_string)
+/// `base` may end with the route already.
+fn with_route(base: &Url, route: &str) -> Url {
+    let mut url = base.clone();
+    let path = base.path().trim_end_matches('/').trim_end_matches(route);
+    url.set_path(&format!("{path}{route}"));
+    url
 }

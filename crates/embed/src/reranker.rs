@@ -14,20 +14,22 @@ use crate::{
 
 /// Loads the reranker now, or says why it cannot be had.
 pub async fn load_reranker(source: &RerankerSource) -> Result<Option<Arc<dyn Reranker>>> {
-    <dyn Reranker>::load(&source.0).await
+    <dyn Reranker>::load(source).await
 }
 
 /// A reranker that may be unavailable for a time, and never stops trying. Scoring no passages
 /// costs nothing, and tells whether it is ready.
 pub async fn start_reranker(source: RerankerSource) -> Option<Arc<dyn Reranker>> {
-    Some(Arc::new(Supervised::<dyn Reranker>::start(source.0).await?))
+    Some(Arc::new(Supervised::<dyn Reranker>::start(source).await?))
 }
 
 impl Role for dyn Reranker {
     const NAME: &str = "reranker";
     const MEANWHILE: &str = "recall keeps its own order";
 
-    async fn load(source: &Source) -> Result<Option<Arc<Self>>> {
+    type Recipe = RerankerSource;
+
+    async fn load(RerankerSource(source): &RerankerSource) -> Result<Option<Arc<Self>>> {
         let reranker: Arc<Self> = match source {
             Source::None => return Ok(None),
             Source::Published(model) => {

@@ -23,6 +23,12 @@ pub enum Source {
 #[derive(Debug, Clone)]
 pub struct RerankerSource(pub(crate) Source);
 
+impl AsRef<Source> for RerankerSource {
+    fn as_ref(&self) -> &Source {
+        &self.0
+    }
+}
+
 impl Default for Source {
     fn default() -> Self {
         Self::Published(&EMBEDDERS[0])

@@ -17,7 +17,10 @@ pub(crate) trait Role: Send + Sync + 'static {
     /// What happens while there is none.
     const MEANWHILE: &str;
 
-    fn load(source: &Source) -> impl Future<Output = Result<Option<Arc<Self>>>> + Send;
+    /// All that it takes to load one.
+    type Recipe: AsRef<Source> + Send + Sync + 'static;
+
+    fn load(recipe: &Self::Recipe) -> impl Future<Output = Result<Option<Arc<Self>>>> + Send;
 
     /// Asks for something harmless, which only an outage can fail.
     fn probe(&self) -> impl Future<Output = Result<()>> + Send;
@@ -37,13 +40,13 @@ pub(crate) struct Supervised<M: ?Sized> {
 }
 
 impl<M: Role + ?Sized> Supervised<M> {
-    pub(crate) async fn start(source: Source) -> Option<Self> {
-        if matches!(source, Source::None) {
+    pub(crate) async fn start(recipe: M::Recipe) -> Option<Self> {
+        if matches!(recipe.as_ref(), Source::None) {
             return None;
         }
         let (sender, mut current) = watch::channel(Err(Error::unavailable("the model is loading")));
         let failed = Arc::new(Notify::new());
-        tokio::spawn(supervise(source, sender, failed.clone()));
+        tokio::spawn(supervise(recipe, sender, failed.clone()));
         if tokio::time::timeout(START_WAIT, current.changed()).await.is_err() {
             tracing::info!("until the {} has loaded, {}", M::NAME, M::MEANWHILE);
         }
@@ -61,16 +64,16 @@ impl<M: Role + ?Sized> Supervised<M> {
 }
 
 async fn supervise<M: Role + ?Sized>(
-    source: Source,
+    recipe: M::Recipe,
     current: watch::Sender<Current<M>>,
     failed: Arc<Notify>,
 ) {
     // A hub is asked less often than a server of the operator's own.
     let longest_retry =
-        Duration::from_secs(if matches!(source, Source::Published(_)) { 60 } else { 2 });
+        Duration::from_secs(if matches!(recipe.as_ref(), Source::Published(_)) { 60 } else { 2 });
     let (mut retry, mut reported) = (FIRST_RETRY, None);
     while !current.is_closed() {
-        match M::load(&source).await {
+        match M::load(&recipe).await {
             Ok(None) => return,
             Ok(Some(model)) => {
                 let space = model.space().map(tracing::field::display);
@@ -81,15 +84,16 @@ async fn supervise<M: Role + ?Sized>(
                     error = outage(model.as_ref(), &failed) => error,
                     () = current.closed() => return,
                 };
-                _ = current.send(Err(Error::unavailable(error)));
+                _ = current.send(Err(Error::unavailable(&error)));
+                tokio::time::sleep(error.retry_after.unwrap_or_default()).await;
             }
             Err(error) => {
-                if reported.as_ref() != Some(&error) {
+                if reported.as_ref() != Some(&error.message) {
                     tracing::warn!(%error, "no {}: {}", M::NAME, M::MEANWHILE);
                 }
-                _ = current.send(Err(Error::unavailable(&error)));
-                reported = Some(error);
-                tokio::time::sleep(retry).await;
+                _ = current.send(Err(Error::unavailable(&error).because(error.reason)));
+                reported = Some(error.message);
+                tokio::time::sleep(retry.max(error.retry_after.unwrap_or_default())).await;
                 retry = longest_retry.min(retry * 2);
             }
         }

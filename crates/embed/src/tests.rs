@@ -3,6 +3,7 @@
 
 mod folders;
 mod real_models;
+mod remote_embedder;
 mod remote_reranker;
 mod sources;
 

@@ -28,6 +28,7 @@ pub(crate) async fn start(search: &Search, worker: Worker, tasks: &Tasks) -> Res
     }
     tasks.spawn_abortable(search.clone().follow_index());
     tasks.spawn_abortable(search.clone().follow_model());
+    tasks.spawn_abortable(search.clone().follow_replicas());
     tasks.spawn(|shutdown| worker.clone().run(Indexing(search.clone()), shutdown));
     // While one saves its batch, the other keeps the model busy.
     for _ in 0..2 {

@@ -3,9 +3,16 @@
 use std::{future::ready, sync::Arc, time::Duration};
 
 use anyhow::Result;
+use async_trait::async_trait;
 use futures::{FutureExt as _, TryFutureExt as _};
 use scrubjay_bus::{LocalBus, RabbitBus};
-use scrubjay_core::{Error, bus::Bus, embedder::Embedder, index::Index};
+use scrubjay_core::{
+    Error, Vector,
+    bus::Bus,
+    embedder::{Embedder, Model},
+    index::Index,
+};
+use scrubjay_embed::{Options, Probes};
 use scrubjay_index::{LocalIndex, QdrantIndex};
 use scrubjay_runtime::Need;
 use scrubjay_store::Store;
@@ -101,12 +108,18 @@ impl Process {
         Ok(())
     }
 
-    pub(super) async fn open_embedder(&self) -> Option<Arc<dyn Embedder>> {
-        let embedder = scrubjay_embed::start(self.args.embedder.clone()).await?;
+    pub(super) async fn open_embedder(&self, store: &Store) -> Result<Option<Arc<dyn Embedder>>> {
+        let options = Options {
+            provider: self.args.embedder_provider,
+            dimensions: self.args.embedder_dimensions,
+            probes: Some(Arc::new(StoredProbes(store.clone()))),
+        };
+        let embedder = scrubjay_embed::start(self.args.embedder.clone(), options).await?;
+        let Some(embedder) = embedder else { return Ok(None) };
         let checked = embedder.clone();
         let check = move || ready(checked.model().map(drop));
         self.health.depend_on("embedder", Need::Helpful, &self.tasks, check).await;
-        Some(embedder)
+        Ok(Some(embedder))
     }
 
     /// True while this process is the one to run the consolidator's schedule.
@@ -128,5 +141,14 @@ impl Process {
             }
         });
         leading
+    }
+}
+
+struct StoredProbes(Store);
+
+#[async_trait]
+impl Probes for StoredProbes {
+    async fn first(&self, model: &Model, offered: &Vector) -> Result<Vector, Error> {
+        self.0.first_probe(model, offered).await
     }
 }

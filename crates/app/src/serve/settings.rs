@@ -5,6 +5,7 @@ use std::{net::SocketAddr, path::PathBuf, time::Duration};
 use clap::builder::RangedU64ValueParser;
 use jiff::SignedDuration;
 use scrubjay_embed::{RerankerSource, Source};
+use scrubjay_provider::Provider;
 use url::Url;
 
 use crate::{connection::parse_url, data_folder::DataArgs, input::Unquoted};
@@ -38,6 +39,13 @@ pub(crate) struct Args {
     )]
     #[arg(value_parser = Unquoted(str::parse::<Source>))]
     pub(super) embedder: Source,
+    /// `openai`, `gemini` or `bedrock` [default: by the embedder's host, else openai]
+    #[arg(long, env = "SCRUBJAY_EMBEDDER_PROVIDER", value_name = "NAME")]
+    pub(super) embedder_provider: Option<Provider>,
+    /// The size that vectors must have [default: the model's own]
+    #[arg(long, env = "SCRUBJAY_EMBEDDER_DIMENSIONS", value_name = "N")]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=65_536))]
+    pub(super) embedder_dimensions: Option<usize>,
     /// A cross-encoder's name, a folder, or the URL of a rerank API, to reorder the best hits
     #[arg(long, env = "SCRUBJAY_RERANKER", hide_env_values = true, default_value = "none")]
     #[arg(value_parser = Unquoted(str::parse::<RerankerSource>))]
@@ -159,7 +167,7 @@ pub(super) struct Tls {
     pub(super) tls_ca: Option<PathBuf>,
 }
 
-fn interval(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn interval(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse::<SignedDuration>().ok().filter(SignedDuration::is_positive);
     duration.map(SignedDuration::unsigned_abs).ok_or("expected a time such as `30s`, `5m` or `1h`")
 }

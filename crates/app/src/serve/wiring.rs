@@ -78,12 +78,12 @@ impl Process {
             peers.services.ingest = guarded(scrubjay_ingest::start(store.clone(), relay, tasks));
         }
         if layout.runs(Role::Search) {
-            let (index, embedder) = tokio::join!(self.open_index(store), self.open_embedder());
+            let (index, embedder) = tokio::join!(self.open_index(store), self.open_embedder(store));
             let reranker = scrubjay_embed::start_reranker(args.reranker.clone()).await;
             let search = scrubjay_search::start(
                 worker.clone(),
                 index?,
-                embedder,
+                embedder?,
                 reranker,
                 health.clone(),
                 tasks,

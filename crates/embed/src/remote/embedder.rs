@@ -1,73 +1,120 @@
-//! An embedding API in OpenAI's form, as Ollama, vLLM and llama.cpp also serve it.
+//! An embedding API, watched for a change of the model behind it.
 
-use std::time::Duration;
+mod form;
+
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use scrubjay_core::{
-    Result, Vector,
+    Error, Result, Vector,
     embedder::{Embedder, Model},
 };
-use serde::Deserialize;
+use scrubjay_provider::Provider;
 use url::Url;
 
+use self::form::{Form, Purpose, Reply};
 use super::{Account, Endpoint};
+use crate::{
+    embedder::{Options, misconfigured},
+    space::{self, PROBE},
+};
 
-const DEFAULT_MODEL: &str = "text-embedding-3-small";
-const TEXTS_PER_REQUEST: usize = 64;
 /// A recall would rather go on with keywords than wait longer.
 const QUERY_TIMEOUT: Duration = Duration::from_secs(3);
 const PASSAGES_TIMEOUT: Duration = Duration::from_secs(60);
+/// A server may restart with another model between two calls, and neither would fail.
+const TRUSTED_FOR: Duration = Duration::from_secs(10);
 
 pub(crate) struct RemoteEmbedder {
-    endpoint: Endpoint,
+    api: Api,
     model: Model,
+    probe: Vector,
+    /// When the probe last got the same vector, unless a call has failed since.
+    confirmed_at: Mutex<Option<Instant>>,
 }
 
-#[derive(Deserialize)]
-struct Reply {
-    data: Vec<Item>,
-}
-
-#[derive(Deserialize)]
-struct Item {
-    #[serde(default)]
-    index: usize,
-    embedding: Vec<f32>,
+struct Api {
+    endpoint: Endpoint,
+    form: Form,
+    model: String,
+    dimensions: Option<usize>,
 }
 
 impl RemoteEmbedder {
-    /// Learns the model's dimensions by asking it for one vector.
-    pub(crate) async fn connect(base: &Url, account: Account) -> Result<Self> {
-        let name = account.model.unwrap_or_else(|| DEFAULT_MODEL.to_owned());
-        let mut embedder = Self {
-            endpoint: Endpoint::new("embedder", base, "/embeddings", account.key)?,
-            model: Model { name, dimensions: 0 },
+    /// Learns which model answers, and its dimensions, by asking it for one vector.
+    pub(crate) async fn connect(base: &Url, account: Account, options: &Options) -> Result<Self> {
+        let provider = options.provider.unwrap_or_else(|| Provider::at(base));
+        let name = account.model.unwrap_or_else(|| form::default_model(provider).to_owned());
+        let form = Form::of(provider, &name).map_err(misconfigured)?;
+        let endpoint = Endpoint::new("embedder", provider, form.url(base, &name), account.key)?;
+        let mut api = Api { endpoint, form, model: name.clone(), dimensions: options.dimensions };
+        let probe = match api.probe(PASSAGES_TIMEOUT).await {
+            // A model of one size may refuse to be told any, even its own.
+            Err(error) if !error.is_transient() && api.dimensions.is_some() => {
+                api.dimensions = None;
+                api.probe(PASSAGES_TIMEOUT).await?
+            }
+            outcome => outcome?,
         };
-        let probe = embedder.request(&["probe".to_owned()], PASSAGES_TIMEOUT).await?;
-        embedder.model.dimensions = probe[0].len();
-        Ok(embedder)
+        let model = match &options.probes {
+            Some(probes) => space::identify(&name, &probe, probes.as_ref()).await?,
+            None => Model { name, dimensions: probe.components().len() },
+        };
+        Ok(Self { api, model, probe, confirmed_at: Mutex::new(Some(Instant::now())) })
     }
 
-    async fn embed(&self, texts: &[String], timeout: Duration) -> Result<Vec<Vector>> {
-        let quantize = |components: &Vec<f32>| match (components.len(), self.model.dimensions) {
-            (given, expected) if given == expected => Ok(Vector::quantize(components)),
+    async fn embed(&self, texts: &[String], purpose: Purpose) -> Result<Vec<Vector>> {
+        let timeout = if purpose == Purpose::Query { QUERY_TIMEOUT } else { PASSAGES_TIMEOUT };
+        let outcome =
+            tokio::try_join!(self.api.embed(texts, purpose, timeout), self.confirm(timeout));
+        outcome
+            .and_then(|(vectors, ())| vectors.into_iter().map(|each| self.check(each)).collect())
+            .inspect_err(|_| *self.confirmed_at.lock() = None)
+    }
+
+    fn check(&self, vector: Vector) -> Result<Vector> {
+        match (vector.components().len(), self.model.dimensions) {
+            (given, expected) if given == expected => Ok(vector),
             (given, expected) => {
-                Err(self.endpoint.refused(format!("gave {given} dimensions, not {expected}")))
+                Err(self.api.endpoint.refused(format!("gave {given} dimensions, not {expected}")))
             }
-        };
-        self.request(texts, timeout).await?.iter().map(quantize).collect()
+        }
+    }
+
+    /// Fails if another model answers by now.
+    async fn confirm(&self, timeout: Duration) -> Result<()> {
+        if self.confirmed_at.lock().is_some_and(|then| then.elapsed() < TRUSTED_FOR) {
+            return Ok(());
+        }
+        if !space::are_alike(&self.api.probe(timeout).await?, &self.probe) {
+            return Err(Error::unavailable("the embedder's model has changed"));
+        }
+        *self.confirmed_at.lock() = Some(Instant::now());
+        Ok(())
+    }
+}
+
+impl Api {
+    async fn probe(&self, timeout: Duration) -> Result<Vector> {
+        Ok(self.embed(&[PROBE.to_owned()], Purpose::Passage, timeout).await?.remove(0))
     }
 
     /// One vector for each text, in order.
-    async fn request(&self, texts: &[String], timeout: Duration) -> Result<Vec<Vec<f32>>> {
-        let body = serde_json::json!({ "model": self.model.name, "input": texts });
-        let Reply { mut data } = self.endpoint.post(&body, timeout, "embeddings").await?;
-        if data.len() != texts.len() || data.iter().any(|item| item.embedding.is_empty()) {
+    async fn embed(
+        &self,
+        texts: &[String],
+        purpose: Purpose,
+        timeout: Duration,
+    ) -> Result<Vec<Vector>> {
+        let body = self.form.body(&self.model, texts, purpose, self.dimensions);
+        let reply: Reply = self.endpoint.post(&body, timeout, "embeddings").await?;
+        let vectors = reply.into_vectors();
+        if vectors.len() != texts.len() || vectors.iter().any(Vec::is_empty) {
             let cause = format!("did not give one vector for each of {} texts", texts.len());
             return Err(self.endpoint.refused(cause));
         }
-        data.sort_by_key(|item| item.index);
-        Ok(data.into_iter().map(|item| item.embedding).collect())
+        Ok(vectors.iter().map(|components| Vector::quantize(components)).collect())
     }
 }
 
@@ -78,13 +125,13 @@ impl Embedder for RemoteEmbedder {
     }
 
     async fn embed_query(&self, query: &str) -> Result<Vector> {
-        Ok(self.embed(&[query.to_owned()], QUERY_TIMEOUT).await?.remove(0))
+        Ok(self.embed(&[query.to_owned()], Purpose::Query).await?.remove(0))
     }
 
     async fn embed_passages(&self, passages: Vec<String>) -> Result<Vec<Vector>> {
         let mut vectors = Vec::with_capacity(passages.len());
-        for texts in passages.chunks(TEXTS_PER_REQUEST) {
-            vectors.extend(self.embed(texts, PASSAGES_TIMEOUT).await?);
+        for texts in passages.chunks(self.api.form.texts_per_request()) {
+            vectors.extend(self.embed(texts, Purpose::Passage).await?);
         }
         Ok(vectors)
     }

@@ -8,11 +8,12 @@ use std::{
 
 use async_trait::async_trait;
 use scrubjay_core::{Result, reranker::Reranker};
+use scrubjay_provider::Provider;
 use serde::Deserialize;
 use serde_json::json;
 use url::Url;
 
-use super::{Account, Endpoint};
+use super::{Account, Endpoint, with_route};
 use crate::reranker::sigmoid;
 
 /// A recall would rather keep its own order than wait longer.
@@ -41,8 +42,9 @@ struct Item {
 
 impl RemoteReranker {
     pub(crate) fn new(base: &Url, account: Account) -> Result<Self> {
+        let url = with_route(base, "/rerank");
         Ok(Self {
-            endpoint: Endpoint::new("reranker", base, "/rerank", account.key)?,
+            endpoint: Endpoint::new("reranker", Provider::OpenAi, url, account.key)?,
             model: account.model,
             gives_logits: AtomicBool::new(false),
         })

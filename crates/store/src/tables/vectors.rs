@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Digest, Memory, MemoryId, Result, TenantId, Vector,
+    Digest, Error, Memory, MemoryId, Result, TenantId, Vector,
     embedder::{Embedding, Model},
 };
 
 use super::memories;
 use crate::{
-    Reader, Writer,
+    Durability, Reader, Store, Writer,
     row::Row,
     sql::{Sql, sql},
 };
@@ -36,6 +36,25 @@ pub struct IndexMark {
     /// When it is replaced for everyone who can see it, and for good.
     pub replaced_at: Option<Timestamp>,
     embedded: Option<(Model, Digest)>,
+}
+
+impl Store {
+    /// The vector that a model first gave for the text that identifies it. That is `offered` if
+    /// there is none yet, and of two replicas that offer one at once, both get the same.
+    pub async fn first_probe(&self, model: &Model, offered: &Vector) -> Result<Vector> {
+        let name = format!("probe of {model}");
+        let offered = serde_json::to_string(offered).map_err(Error::internal)?;
+        let mut session = self.write_across(Durability::Synced).await?;
+        let statement = sql!(
+            "INSERT INTO settings (name, value) VALUES (?, ?) ON CONFLICT (name) DO NOTHING",
+            &name,
+            &offered,
+        );
+        session.execute(statement).await?;
+        session.commit().await?;
+        let first = self.setting(&name).await?.unwrap_or(offered);
+        serde_json::from_str(&first).map_err(Error::internal)
+    }
 }
 
 impl Reader {

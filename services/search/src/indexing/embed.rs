@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use futures::future::join_all;
 use scrubjay_core::{
-    Digest, MemoryId, Result, TenantId, Vector,
+    Digest, Error, MemoryId, Result, TenantId, Vector,
     bus::Step,
     embedder::{self, Embedder},
     time,
@@ -46,6 +46,9 @@ impl Handler for Embedding {
         })
         .await?;
         let outcomes = embed_each(embedder.as_ref(), &texts).await;
+        if embedder.model().is_ok_and(|current| current != model) {
+            return Err(Error::unavailable("the embedder's model has changed"));
+        }
         let mut embeddings = Vec::new();
         for ((id, texts), outcome) in unembedded.into_iter().zip(texts).zip(outcomes) {
             match outcome {

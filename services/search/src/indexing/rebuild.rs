@@ -18,6 +18,7 @@ const MEMORIES_PER_TRANSACTION: usize = 2_000;
 /// The setting that names the model which every memory has been queued for.
 const EMBEDDED_WITH: &str = "embedded_with";
 const MODEL_CHECK_INTERVAL: Duration = Duration::from_millis(250);
+const REPLICA_CHECK_INTERVAL: Duration = Duration::from_secs(5);
 /// The setting that names the last rebuild. An index that was out of use during one has missed writes.
 const LAST_REBUILD: &str = "last_rebuild";
 /// Begins the stamp while a rebuild is being queued. The time of its last sign of life follows.
@@ -111,26 +112,53 @@ impl Search {
             if let Some(model) =
                 embedder.model().ok().filter(|model| followed.as_ref() != Some(model))
             {
-                persist("queue missing vectors", || self.queue_missing_vectors()).await;
+                if followed.is_some() {
+                    // Another replica may have queued it all already, and this one have done some of
+                    // that work while it still had the old model.
+                    persist("queue missing vectors", || self.queue_for(Some(&model))).await;
+                } else {
+                    persist("queue missing vectors", || self.queue_missing_vectors()).await;
+                }
                 followed = Some(model);
             }
             tokio::time::sleep(MODEL_CHECK_INTERVAL).await;
         }
     }
 
+    /// Has the model checked while another replica reports a different one. An embedder notices a
+    /// swap only when it is used, and this replica may be idle.
+    pub(super) async fn follow_replicas(self) {
+        let Some(embedder) = &self.embedder else { return };
+        loop {
+            tokio::time::sleep(REPLICA_CHECK_INTERVAL).await;
+            if let Ok(model) = embedder.model()
+                && self.is_queued_for(Some(&model)).await == Ok(false)
+            {
+                _ = embedder.embed_query("probe").await;
+            }
+        }
+    }
+
     /// Queues the memories that lack this model's vectors, if the last start had another or none.
     pub(super) async fn queue_missing_vectors(&self) -> Result<()> {
         let model = self.embedder.as_ref().map(|embedder| embedder.model()).transpose()?;
-        let name = model.as_ref().map_or_else(|| "none".to_owned(), Model::to_string);
-        if self.store.setting(EMBEDDED_WITH).await?.as_ref() == Some(&name) {
+        if self.is_queued_for(model.as_ref()).await? {
             return Ok(());
         }
-        if let Some(model) = &model {
+        self.queue_for(model.as_ref()).await
+    }
+
+    async fn is_queued_for(&self, model: Option<&Model>) -> Result<bool> {
+        Ok(self.store.setting(EMBEDDED_WITH).await? == Some(label(model)))
+    }
+
+    async fn queue_for(&self, model: Option<&Model>) -> Result<()> {
+        if model.is_some() {
             for tenant in self.store.tenants().await? {
-                self.queue_all(&tenant, Step::Embed, Some(model)).await?;
+                self.queue_all(&tenant, Step::Embed, model).await?;
             }
         }
-        self.store.set_setting(EMBEDDED_WITH, &name).await
+        self.store.set_setting(EMBEDDED_WITH, &label(model)).await
     }
 
     async fn queue_all(
@@ -158,4 +186,8 @@ impl Search {
             }
         }
     }
+}
+
+fn label(model: Option<&Model>) -> String {
+    model.map_or_else(|| "none".to_owned(), Model::to_string)
 }

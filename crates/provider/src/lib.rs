@@ -1,0 +1,9 @@
+//! What calls to language models and to embedding APIs have in common.
+
+mod failure;
+mod pause;
+mod provider;
+
+pub use failure::{advice, describe};
+pub use pause::Pause;
+pub use provider::Provider;
