@@ -93,7 +93,7 @@ async fn grpc_has_the_same_limit_on_a_request() {
     let (_deployment, ilse) = one_user().await;
     let send = async |size| {
         let memories = vec![grpc::memory_request(&"x".repeat(size))];
-        let request = BatchCreateMemoriesRequest { memories, request_id: String::new() };
+        let request = BatchCreateMemoriesRequest { memories, ..Default::default() };
         ilse.grpc().ingest().batch_create_memories(request).await
     };
 
@@ -113,7 +113,7 @@ async fn a_flood_of_tiny_values_is_refused_before_it_is_decoded() {
         .await;
 
     let memories = vec![grpc::memory_request(""); 10_001];
-    let request = BatchCreateMemoriesRequest { memories, request_id: String::new() };
+    let request = BatchCreateMemoriesRequest { memories, ..Default::default() };
     let outcome = ilse.grpc().ingest().batch_create_memories(request).await;
     grpc::refused(outcome, Code::InvalidArgument, "10001 fields");
 }

@@ -94,7 +94,13 @@ async fn grpc_offers_the_public_services_and_not_the_internal_one() {
     let ours = list.service.iter().filter_map(|service| service.name.strip_prefix("scrubjay."));
     assert_eq!(
         sorted(ours.map(str::to_owned).collect()),
-        ["v1.ConsolidatorService", "v1.GraphService", "v1.IngestService", "v1.SearchService"]
+        [
+            "v1.ConsolidatorService",
+            "v1.GraphService",
+            "v1.IngestService",
+            "v1.JobService",
+            "v1.SearchService"
+        ]
     );
     let outcome = ilse.call::<(), ()>("/scrubjay.internal.v1.ChangeService/Apply", ()).await;
     grpc::refused(outcome, Code::Unimplemented, "");

@@ -53,8 +53,16 @@ api! {
         DELETE "/v1/memories/{id}" => delete_memory(DeleteMemoryRequest) -> DeleteMemoryResponse;
         POST "/v1/memories/forget"
             => forget_memories(ForgetMemoriesRequest) -> ForgetMemoriesResponse;
+        POST "/v1/conflicts/settle"
+            => settle_conflict(SettleConflictRequest) -> SettleConflictResponse;
         POST "/v1/status/retry"
             => retry_failed_work(RetryFailedWorkRequest) -> RetryFailedWorkResponse;
+    }
+    jobs: job_service_server::{JobService, JobServiceServer} {
+        GET "/v1/jobs" => list_jobs(ListJobsRequest) -> ListJobsResponse;
+        GET "/v1/jobs/{id}" => get_job(GetJobRequest) -> Job;
+        POST "/v1/jobs/{id}/retry" => retry_job(RetryJobRequest) -> Job;
+        GET "/v1/usage" => get_usage(GetUsageRequest) -> Usage;
     }
     search: search_service_server::{SearchService, SearchServiceServer} {
         POST "/v1/recall" => recall(RecallRequest) -> RecallResponse;
@@ -69,6 +77,14 @@ api! {
         GET "/v1/reindex" => get_reindex(GetReindexRequest) -> Reindex;
     }
     graph: graph_service_server::{GraphService, GraphServiceServer} {
+        POST "/v1/graph/explore" => explore(ExploreRequest) -> ExploreResponse;
+        POST "/v1/graph/search" => search_graph(SearchGraphRequest) -> SearchGraphResponse;
+        GET "/v1/graph/entities" => list_entities(ListEntitiesRequest) -> ListEntitiesResponse;
+        GET "/v1/graph/facts" => list_facts(ListFactsRequest) -> ListFactsResponse;
+        GET "/v1/graph/communities"
+            => list_communities(ListCommunitiesRequest) -> ListCommunitiesResponse;
+        GET "/v1/conflicts" => list_conflicts(ListConflictsRequest) -> ListConflictsResponse;
+        GET "/v1/memories/{id}/review" => review_memory(ReviewMemoryRequest) -> Review;
         GET "/v1/memories/{id}/related" => list_related(ListRelatedRequest) -> ListRelatedResponse;
     }
     consolidator: consolidator_service_server::{ConsolidatorService, ConsolidatorServiceServer} {

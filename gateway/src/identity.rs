@@ -6,58 +6,98 @@ use axum::{
     extract::{Request, State},
     http::{HeaderMap, header::AUTHORIZATION},
     middleware::Next,
-    response::Response,
+    response::{IntoResponse as _, Response},
 };
-use scrubjay_core::{Error, ErrorKind, Principal, Result, time, token::Signer};
-use scrubjay_runtime::{Credential, Services, deadline};
+use scrubjay_core::{Digest, Error, ErrorKind, Principal, Result, UserId, time, token::Signer};
+use scrubjay_runtime::{Peers, deadline};
 
-use crate::problem::refuse;
+use crate::{Caller, KeyRule};
 
 /// How callers are told apart.
 #[derive(Debug, Clone)]
 pub enum Identity {
     /// By a bearer token signed with this secret.
     Tokens(Signer),
-    /// They are not: every caller is the local user.
-    Local,
+    /// They are not: every caller is the local user, whom a profile's clients know as `alias`.
+    Local { alias: UserId },
 }
 
-impl Identity {
-    fn principal(&self, headers: &HeaderMap) -> Result<Principal> {
-        let Self::Tokens(signer) = self else { return Ok(Principal::local()) };
-        let token = bearer_token(headers).ok_or_else(|| {
-            let message = "no token was given: send the header `Authorization: Bearer TOKEN`";
-            Error::new(ErrorKind::Unauthenticated, message).because("token_missing")
-        })?;
-        signer.verify(token, time::now())
+/// A key that acts for any user of the default tenant, on one profile's listener.
+#[derive(Clone)]
+pub struct SharedKey {
+    /// Digests are compared, so the time that it takes says nothing about the key.
+    digest: Digest,
+    rule: &'static KeyRule,
+    default_user: UserId,
+}
+
+impl SharedKey {
+    pub fn new(key: &str, rule: &'static KeyRule, default_user: UserId) -> Self {
+        Self { digest: Digest::of([key.trim()]), rule, default_user }
     }
-}
-
-fn bearer_token(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
 
 /// The only holder of the services, so a handler cannot reach them but as a verified caller.
 pub(crate) struct Gate {
     pub(crate) identity: Identity,
-    pub(crate) services: Services,
-    pub(crate) internal_key: Signer,
+    pub(crate) key: Option<SharedKey>,
+    pub(crate) peers: Peers,
+    pub(crate) refuse: fn(&HeaderMap, Error) -> Response,
 }
 
-/// Gives the handler the caller's `Clients` as an extension, and holds it to the caller's deadline.
+impl Gate {
+    /// `key` is the shared key, if that is what the request holds.
+    fn caller(&self, token: Option<&str>, key: Option<&SharedKey>) -> Result<Caller> {
+        let clients_of = || {
+            let peers = self.peers.clone();
+            Box::new(move |principal| Ok(peers.acting_as(principal)))
+        };
+        match (&self.identity, key, token) {
+            (Identity::Local { alias }, ..) if key.is_some() || self.key.is_none() => {
+                let clients = self.peers.acting_as(Principal::local());
+                Ok(Caller::local(clients, alias.clone(), clients_of()))
+            }
+            (_, Some(key), _) => Caller::with_key(key.default_user.clone(), clients_of()),
+            (_, _, None) => {
+                let message = "no token was given: send the header `Authorization: Bearer TOKEN`";
+                Err(Error::new(ErrorKind::Unauthenticated, message).because("token_missing"))
+            }
+            (Identity::Tokens(signer), _, Some(token)) => {
+                let principal = signer.verify(token, time::now())?;
+                let user = principal.user.clone();
+                Ok(Caller::with_token(self.peers.acting_as(principal), Some(user)))
+            }
+            (Identity::Local { .. }, ..) => {
+                Err(Error::new(ErrorKind::Unauthenticated, "wrong key").because("key_invalid"))
+            }
+        }
+    }
+}
+
+pub(crate) fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+/// Gives the handler the `Caller` and their `Clients` as extensions, and holds it to their deadline.
 pub(crate) async fn admit(
     State(gate): State<Arc<Gate>>,
     mut request: Request,
     next: Next,
 ) -> Response {
-    let principal = match gate.identity.principal(request.headers()) {
-        Ok(principal) => principal,
-        Err(error) => return refuse(request.headers(), error),
-    };
-    let credential = Credential::Internal(gate.internal_key.clone(), principal);
-    request.extensions_mut().insert(gate.services.with(credential));
     let headers = request.headers().clone();
+    let token = bearer_token(&headers);
+    let key = gate
+        .key
+        .as_ref()
+        .filter(|key| token.is_some_and(|token| Digest::of([token]) == key.digest));
+    let caller = match gate.caller(token, key) {
+        Ok(caller) => caller,
+        Err(error) => return (gate.refuse)(&headers, error),
+    };
+    request.extensions_mut().insert(caller.clients.clone());
+    request.extensions_mut().insert(caller);
     let outcome = deadline::within(&headers, next.run(request)).await;
-    outcome.unwrap_or_else(|error| refuse(&headers, error))
+    let response = outcome.unwrap_or_else(|error| (gate.refuse)(&headers, error));
+    (key.map(|key| [key.rule.notice]), response).into_response()
 }

@@ -5,56 +5,94 @@
 
 mod api;
 mod body;
+mod caller;
 mod grpc;
 mod health;
 mod hosts;
 mod identity;
 mod mcp;
 mod problem;
+mod profiles;
 mod rest;
 mod schema;
 mod traffic;
 
 use std::sync::Arc;
 
-use axum::{
-    Router,
-    middleware::{from_fn, from_fn_with_state},
-};
-use scrubjay_core::{Result, token::Signer};
-use scrubjay_runtime::Services;
+use axum::{Router, middleware::from_fn_with_state};
+use scrubjay_core::Result;
+use scrubjay_runtime::Peers;
+use tower::limit::GlobalConcurrencyLimitLayer;
 
+pub use caller::Caller;
 pub use grpc::reflection;
 pub use health::probes;
-pub use identity::Identity;
-pub use mcp::serve_stdio;
+pub use identity::{Identity, SharedKey};
 pub use problem::refuse;
+pub use profiles::{KeyRule, Profile};
 
 pub struct Config {
-    pub services: Services,
+    pub peers: Peers,
     pub identity: Identity,
-    /// Signs the principal that the services are given.
-    pub internal_key: Signer,
     /// Names that Host and Origin may hold besides loopback's. `*` stands for any.
     pub allowed_hosts: Vec<String>,
     pub max_in_flight: usize,
 }
 
-/// Everything that users reach.
-pub fn router(config: Config) -> Result<Router> {
-    let Config { services, identity, internal_key, allowed_hosts, max_in_flight } = config;
-    let gate = Arc::new(identity::Gate { identity, services, internal_key });
-    let hosts = Arc::new(hosts::Hosts::new(&allowed_hosts)?);
+/// What the main port and the profiles' listeners have in common.
+pub struct Gateway {
+    peers: Peers,
+    identity: Identity,
+    hosts: Arc<hosts::Hosts>,
+    room: GlobalConcurrencyLimitLayer,
+}
 
-    let calls = rest::router(api::routes()).merge(api::grpc_router()).merge(mcp::router());
-    // Identity comes first, so that strangers take up no room.
-    let guarded = traffic::shed(calls, max_in_flight)
-        .route_layer(from_fn_with_state(gate, identity::admit))
-        .route_layer(from_fn(traffic::observe));
-    Ok(guarded
-        .merge(rest::openapi::router(&api::routes()))
-        .merge(reflection()?)
-        .method_not_allowed_fallback(problem::wrong_method)
-        .fallback(problem::no_route)
-        .layer(from_fn_with_state(hosts, hosts::check)))
+impl Gateway {
+    pub fn new(Config { peers, identity, allowed_hosts, max_in_flight }: Config) -> Result<Self> {
+        let hosts = Arc::new(hosts::Hosts::new(&allowed_hosts)?);
+        Ok(Self { peers, identity, hosts, room: GlobalConcurrencyLimitLayer::new(max_in_flight) })
+    }
+
+    /// Everything that users reach on the main port.
+    pub fn router(&self) -> Result<Router> {
+        let mut calls = rest::router(api::routes())
+            .merge(api::grpc_router())
+            .merge(mcp::router("/mcp", &mcp::NATIVE));
+        for Profile { name, tools, .. } in Profile::ALL {
+            calls = calls.merge(mcp::router(&format!("/mcp/{name}"), tools));
+        }
+        Ok(self
+            .guard(calls, None, None)
+            .merge(rest::openapi::router(&api::routes()))
+            .merge(reflection()?)
+            .method_not_allowed_fallback(problem::wrong_method)
+            .fallback(problem::no_route)
+            .layer(from_fn_with_state(self.hosts.clone(), hosts::check)))
+    }
+
+    /// Everything that users reach on a profile's own listener.
+    pub fn profile_router(&self, profile: &'static Profile, key: Option<SharedKey>) -> Router {
+        let calls = (profile.routes)().merge(mcp::router("/mcp", profile.tools));
+        self.guard(calls, Some(profile), key)
+            .method_not_allowed_fallback(problem::wrong_method)
+            .layer(from_fn_with_state(self.hosts.clone(), hosts::check))
+    }
+
+    fn guard(&self, calls: Router, profile: Option<&Profile>, key: Option<SharedKey>) -> Router {
+        let gate = identity::Gate {
+            identity: self.identity.clone(),
+            key,
+            peers: self.peers.clone(),
+            refuse: profile.map_or(refuse, |profile| profile.refuse),
+        };
+        // Identity comes first, so that strangers take up no room.
+        traffic::shed(calls, self.room.clone())
+            .route_layer(from_fn_with_state(Arc::new(gate), identity::admit))
+            .route_layer(from_fn_with_state(profile.map(|profile| profile.name), traffic::observe))
+    }
+}
+
+/// Offers a profile's tools, or else the native ones, to one client on standard input and output.
+pub async fn serve_stdio(caller: Caller, profile: Option<&Profile>) -> Result<()> {
+    mcp::serve_stdio(caller, profile.map_or(&mcp::NATIVE, |profile| profile.tools)).await
 }

@@ -3,7 +3,7 @@
 use axum::{
     body::Body,
     http::{
-        HeaderMap, HeaderValue, Method, StatusCode, Uri,
+        HeaderMap, HeaderName, Method, StatusCode, Uri,
         header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE},
     },
     response::{IntoResponse, Response},
@@ -22,18 +22,7 @@ pub(crate) struct Problem {
 
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
-        let status = match error.kind {
-            ErrorKind::InvalidArgument => StatusCode::BAD_REQUEST,
-            ErrorKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            ErrorKind::Unauthenticated => StatusCode::UNAUTHORIZED,
-            ErrorKind::PermissionDenied => StatusCode::FORBIDDEN,
-            ErrorKind::NotFound => StatusCode::NOT_FOUND,
-            ErrorKind::Conflict => StatusCode::CONFLICT,
-            ErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
-            ErrorKind::DeadlineExceeded => StatusCode::GATEWAY_TIMEOUT,
-            ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
-        };
-        Self { status, error: disclose(error) }
+        Self { status: status_of(error.kind), error: disclose(error) }
     }
 }
 
@@ -47,14 +36,31 @@ impl IntoResponse for Problem {
             "detail": error.message,
             "reason": error.reason,
         });
-        let advice = match error.kind {
-            ErrorKind::Unauthenticated => Some((WWW_AUTHENTICATE, "Bearer realm=\"scrubjay\"")),
-            ErrorKind::Unavailable => Some((RETRY_AFTER, "1")),
-            _ => None,
-        };
-        let headers = advice.into_iter().chain([(CONTENT_TYPE, MEDIA_TYPE)]);
-        let headers = headers.map(|(name, value)| (name, HeaderValue::from_static(value)));
-        (status, HeaderMap::from_iter(headers), document.to_string()).into_response()
+        let content_type = [(CONTENT_TYPE, MEDIA_TYPE)];
+        (status, advice(error.kind), content_type, document.to_string()).into_response()
+    }
+}
+
+pub(crate) fn status_of(kind: ErrorKind) -> StatusCode {
+    match kind {
+        ErrorKind::InvalidArgument => StatusCode::BAD_REQUEST,
+        ErrorKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        ErrorKind::Unauthenticated => StatusCode::UNAUTHORIZED,
+        ErrorKind::PermissionDenied => StatusCode::FORBIDDEN,
+        ErrorKind::NotFound => StatusCode::NOT_FOUND,
+        ErrorKind::Conflict => StatusCode::CONFLICT,
+        ErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        ErrorKind::DeadlineExceeded => StatusCode::GATEWAY_TIMEOUT,
+        ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+    }
+}
+
+/// The header that tells a client what to do about an error, if there is one.
+pub(crate) fn advice(kind: ErrorKind) -> Option<[(HeaderName, &'static str); 1]> {
+    match kind {
+        ErrorKind::Unauthenticated => Some([(WWW_AUTHENTICATE, "Bearer realm=\"scrubjay\"")]),
+        ErrorKind::Unavailable => Some([(RETRY_AFTER, "1")]),
+        _ => None,
     }
 }
 

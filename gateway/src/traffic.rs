@@ -5,11 +5,12 @@ use std::time::Instant;
 use axum::{
     BoxError, Router,
     error_handling::HandleErrorLayer,
-    extract::{MatchedPath, Request},
+    extract::{MatchedPath, Request, State},
     http::HeaderMap,
     middleware::Next,
     response::Response,
 };
+use itertools::Itertools as _;
 use scrubjay_core::Error;
 use scrubjay_runtime::trace;
 use tonic::{Code, Status};
@@ -18,24 +19,29 @@ use tracing::Instrument as _;
 
 use crate::problem::refuse;
 
-/// Refuses a request at once, and before reading its body, while `max_in_flight` are being served.
-pub(crate) fn shed(router: Router, max_in_flight: usize) -> Router {
+/// Refuses a request at once, and before reading its body, while there is no room.
+pub(crate) fn shed(router: Router, room: GlobalConcurrencyLimitLayer) -> Router {
     let overloaded = async |headers: HeaderMap, _: BoxError| refuse(&headers, Error::overloaded());
-    let layers = ServiceBuilder::new()
-        .layer(HandleErrorLayer::new(overloaded))
-        .load_shed()
-        .layer(GlobalConcurrencyLimitLayer::new(max_in_flight));
+    let layers =
+        ServiceBuilder::new().layer(HandleErrorLayer::new(overloaded)).load_shed().layer(room);
     router.route_layer(layers)
 }
 
-/// A request is named by its route's pattern, so nothing that a caller wrote reaches a label.
-pub(crate) async fn observe(pattern: MatchedPath, request: Request, next: Next) -> Response {
+/// A request is named by its route's pattern, so nothing that a caller wrote reaches a label. On
+/// a profile's listener, the profile's name comes first.
+pub(crate) async fn observe(
+    State(profile): State<Option<&'static str>>,
+    pattern: MatchedPath,
+    request: Request,
+    next: Next,
+) -> Response {
     let started = Instant::now();
     let method = request.method().as_str();
-    let method = ["GET", "POST", "PATCH", "DELETE"].into_iter().find(|&known| known == method);
+    let method =
+        ["GET", "POST", "PUT", "PATCH", "DELETE"].into_iter().find(|&known| known == method);
     let route = match scrubjay_proto::rpc_at(request.uri().path()) {
         Some(rpc) => format!("POST /{rpc}"),
-        None => format!("{} {}", method.unwrap_or("OTHER"), pattern.as_str()),
+        None => profile.into_iter().chain([method.unwrap_or("OTHER"), pattern.as_str()]).join(" "),
     };
     let span = trace::serving(&route, request.headers());
     let response = next.run(request).instrument(span.clone()).await;

@@ -1,14 +1,21 @@
 //! Between Protobuf messages and the domain's types. Reading validates; writing cannot fail.
 
+mod filter;
+mod statements;
+
 use std::str::FromStr;
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Details, Error, Facets, Filter, Kind, Memory, MemoryId, ProjectFilter, Result, Source, State,
-    Visibility, limits, time,
+    Details, Error, Facets, Kind, Memory, MemoryId, Result, Source, State, Visibility, limits,
+    text::preview, time,
 };
 
+pub use self::{filter::read_moment, statements::read_statements};
 use crate::v1;
+
+/// How much of a memory is shown where it only illustrates something else.
+const OPENING_CHARS: usize = 600;
 
 /// A memory as the API shows it at `now`.
 pub fn memory(memory: Memory, now: Timestamp) -> v1::Memory {
@@ -33,16 +40,24 @@ pub fn memory(memory: Memory, now: Timestamp) -> v1::Memory {
         occurred_at: Some(timestamp(body.occurred_at)),
         recorded_at: Some(timestamp(memory.recorded_at)),
         updated_at: Some(timestamp(memory.updated_at)),
-        valid_from: body.valid_from.map(timestamp),
+        valid_from: body.valid_from.or(body.event_at).map(timestamp),
         valid_to: valid_to.map(timestamp),
         expires_at: body.expires_at.map(timestamp),
         state: state.to_wire(),
-        superseded_by: memory.superseded_by.map(|(id, _)| id.to_string()).unwrap_or_default(),
+        superseded_by: memory.superseded_by.map(|by| by.id.to_string()).unwrap_or_default(),
         pinned: body.pinned,
         importance: body.importance,
         confidence: body.confidence,
         source: unless_empty(body.source),
+        entities: body.stated.entities.into_iter().map(Into::into).collect(),
+        facts: body.stated.facts.into_iter().map(Into::into).collect(),
     }
+}
+
+/// A memory with no more than the opening of its text.
+pub fn opening(mut whole: Memory, now: Timestamp) -> v1::Memory {
+    whole.body.content = preview(&whole.body.content, OPENING_CHARS);
+    memory(whole, now)
 }
 
 pub fn memories(memories: Vec<Memory>, now: Timestamp) -> Vec<v1::Memory> {
@@ -130,47 +145,23 @@ enumeration!(Visibility: Private, Shared);
 enumeration!(State: Active, Archived, Superseded);
 enumeration!(Kind: Fact, Message, Insight, Chunk, Topic, Decision, Commitment, Meeting, Reflection);
 
-/// Reads the filter fields that several requests share.
-macro_rules! filter_of {
-    ($request:ty, $project:path) => {
-        impl TryFrom<&$request> for Filter {
-            type Error = Error;
+macro_rules! same_fields {
+    ($one:ty, $other:ty: $($field:ident),+) => {
+        impl From<$one> for $other {
+            fn from(from: $one) -> Self {
+                Self { $($field: from.$field),+ }
+            }
+        }
 
-            fn try_from(request: &$request) -> Result<Self> {
-                let project = read_optional("project", &request.project)?;
-                let since = read_time("since", request.since)?;
-                let until = read_time("until", request.until)?;
-                if since.zip(until).is_some_and(|(since, until)| until < since) {
-                    return Err(Error::invalid("until is before since").because("invalid_time"));
-                }
-                Ok(Self {
-                    project: project.map_or(ProjectFilter::Any, $project),
-                    kinds: Kind::read_all("kinds", &request.kinds)?,
-                    tags: read_tags(&request.tags)?,
-                    visibility: Visibility::read("visibility", request.visibility)?,
-                    since,
-                    until,
-                })
+        impl From<$other> for $one {
+            fn from(from: $other) -> Self {
+                Self { $($field: from.$field),+ }
             }
         }
     };
 }
 
-filter_of!(v1::RecallRequest, ProjectFilter::OrUnfiled);
-filter_of!(v1::ListMemoriesRequest, ProjectFilter::Exactly);
-filter_of!(v1::ForgetMemoriesRequest, ProjectFilter::Exactly);
-
-impl From<Facets> for v1::Facets {
-    fn from(Facets { category, domain, memory_type, frame, topic_type }: Facets) -> Self {
-        Self { category, domain, memory_type, frame, topic_type }
-    }
-}
-
-impl From<v1::Facets> for Facets {
-    fn from(v1::Facets { category, domain, memory_type, frame, topic_type }: v1::Facets) -> Self {
-        Self { category, domain, memory_type, frame, topic_type }
-    }
-}
+same_fields!(Facets, v1::Facets: category, domain, memory_type, frame, topic_type, observation, concepts);
 
 impl From<Details> for v1::Details {
     fn from(Details { verdict, due_at, attendees, page }: Details) -> Self {

@@ -96,6 +96,13 @@ impl ToolReply {
         self.text()
     }
 
+    /// The `structuredContent` of a call that worked.
+    #[track_caller]
+    pub(crate) fn data(&self) -> &Value {
+        self.ok();
+        &self.0["structuredContent"]
+    }
+
     #[track_caller]
     pub(crate) fn refused(&self, cause: &str) {
         assert_eq!(self.0["isError"], true, "{}", self.0);

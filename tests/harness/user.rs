@@ -80,6 +80,36 @@ impl User {
         self.store(json!({"content": content, "visibility": "shared"})).await
     }
 
+    /// Stores a memory that was said at `time`.
+    pub(crate) async fn remember_at(&self, time: &str, content: &str) -> Value {
+        self.store(json!({"content": content, "occurred_at": time})).await
+    }
+
+    /// Stores a conversation of roles and texts, and returns the reply.
+    pub(crate) async fn converse(&self, thread: &str, turns: &[(&str, &str)]) -> Value {
+        let message = |(role, content): &(&str, &str)| json!({"kind": "message", "thread": thread, "speaker": role, "content": content});
+        self.post(
+            "/v1/memories/batch",
+            json!({"memories": Value::from_iter(turns.iter().map(message))}),
+        )
+        .await
+        .ok()
+    }
+
+    /// Waits until a job is in `state`, and returns it.
+    pub(crate) async fn job_reaches(&self, job: &Value, state: &str) -> Value {
+        let path = format!("/v1/jobs/{}", text(&job["id"]));
+        eventually(&format!("the job is {state}"), async || {
+            Some(self.get(&path).await.ok()).filter(|job| job["state"] == state)
+        })
+        .await
+    }
+
+    /// The memory as it stands now.
+    pub(crate) async fn reread(&self, memory: &Value) -> Value {
+        self.get(&path(memory)).await.ok()
+    }
+
     /// Stores a batch and returns its memories.
     pub(crate) async fn store_all(&self, memories: impl IntoIterator<Item = Value>) -> Value {
         let batch = json!({"memories": Value::from_iter(memories)});
@@ -98,6 +128,11 @@ impl User {
     /// The content of each hit, best first.
     pub(crate) async fn recall(&self, query: &str) -> Vec<String> {
         contents(&self.search(json!({"query": query, "limit": 100})).await["hits"])
+    }
+
+    /// The content of each hit of any recall.
+    pub(crate) async fn hits(&self, request: Value) -> Vec<String> {
+        contents(&self.search(request).await["hits"])
     }
 
     /// The content of the best hit.

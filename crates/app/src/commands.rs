@@ -1,8 +1,12 @@
 //! Every command but `serve`, one to a module.
 
 pub(crate) mod bench;
+pub(crate) mod conflicts;
+pub(crate) mod explore;
 mod fields;
 pub(crate) mod forget;
+pub(crate) mod graph;
+pub(crate) mod jobs;
 pub(crate) mod list;
 pub(crate) mod mcp;
 mod pages;

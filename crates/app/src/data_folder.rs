@@ -13,9 +13,11 @@ use std::{
 use anyhow::{Context as _, Result, bail, ensure};
 use tempfile::NamedTempFile;
 
-use crate::input;
+use crate::{input, profiles};
 
 const SECRET_VARIABLE: &str = "SCRUBJAY_SECRET";
+/// Its name in the system that the `team` profile stands in for, whose tokens are the same.
+const SECRET_ALIAS: &str = "NEURALSCAPE_USER_TOKEN_SECRET";
 
 const ADDRESS: &str = "address";
 const LOCK: &str = "lock";
@@ -201,7 +203,7 @@ pub(crate) fn secret_in(variable: &str) -> Result<Option<String>> {
 
 /// The secret that the user set, as opposed to one that a data folder made for itself.
 pub(crate) fn configured_secret() -> Result<Option<String>> {
-    secret_in(SECRET_VARIABLE)
+    Ok(secret_in(SECRET_VARIABLE)?.or_else(|| profiles::inherited(SECRET_ALIAS)))
 }
 
 /// 256 random bits, in hexadecimal.

@@ -7,6 +7,7 @@ mod exit;
 mod input;
 mod local_server;
 mod output;
+mod profiles;
 mod render;
 mod serve;
 
@@ -15,7 +16,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
-use crate::commands::{bench, forget, list, mcp, recall, reindex, remember, show, status, token};
+use crate::commands::{
+    bench, conflicts, explore, forget, graph, jobs, list, mcp, recall, reindex, remember, show,
+    status, token,
+};
 
 /// A call makes thousands of small allocations, and frees many on another thread.
 #[global_allocator]
@@ -40,6 +44,15 @@ enum Command {
     List(list::Args),
     /// Show one memory, its versions or its neighbours
     Show(show::Args),
+    /// Show the facts, neighbours and history of an entity or a memory
+    Explore(explore::Args),
+    /// List the graph's entities, facts or communities
+    #[command(subcommand)]
+    Graph(graph::Command),
+    /// List and settle memories that may contradict each other
+    Conflicts(conflicts::Args),
+    /// Follow and retry jobs, and see the language model's use
+    Jobs(jobs::Args),
     /// Erase or archive your own memories
     Forget(forget::Args),
     /// Report on the server and your background work
@@ -67,6 +80,10 @@ fn run(command: Command) -> Result<()> {
             Command::Recall(args) => recall::run(args).await,
             Command::List(args) => list::run(args).await,
             Command::Show(args) => show::run(args).await,
+            Command::Explore(args) => explore::run(args).await,
+            Command::Graph(command) => graph::run(command).await,
+            Command::Conflicts(args) => conflicts::run(args).await,
+            Command::Jobs(args) => jobs::run(args).await,
             Command::Forget(args) => forget::run(args).await,
             Command::Status(args) => status::run(args).await,
             Command::Reindex(args) => reindex::run(args).await,

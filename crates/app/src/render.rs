@@ -1,5 +1,7 @@
 //! Memories, worded for a person at a terminal.
 
+pub(crate) mod graph;
+
 use itertools::Itertools as _;
 use scrubjay_core::text::preview;
 use scrubjay_proto::{
@@ -14,11 +16,9 @@ pub(crate) const WHOLE: usize = usize::MAX;
 
 /// A line that identifies a memory, then up to `max_chars` of its text.
 pub(crate) fn entry(memory: &Memory, remark: &str, max_chars: usize) -> String {
-    let occurred_at =
-        memory.occurred_at.and_then(|time| jiff::Timestamp::new(time.seconds, 0).ok());
     let heading = [
         Some(memory.id.clone()),
-        occurred_at.map(|time| time.strftime("%F").to_string()),
+        day(memory.occurred_at),
         Some(memory.owner.clone()),
         (memory.kind() != Kind::Fact).then(|| word(memory.kind())),
         (memory.visibility() == Visibility::Shared).then(|| word(memory.visibility())),
@@ -33,6 +33,15 @@ pub(crate) fn entry(memory: &Memory, remark: &str, max_chars: usize) -> String {
     // The indent keeps a memory's text from passing for another memory's heading.
     let text = memory.title.lines().chain(content.lines()).map(|line| format!("    {line}"));
     format!("{heading}\n{}", text.format("\n"))
+}
+
+pub(crate) fn day(time: Option<prost_types::Timestamp>) -> Option<String> {
+    Some(jiff::Timestamp::new(time?.seconds, 0).ok()?.strftime("%F").to_string())
+}
+
+/// One line for each item, or `otherwise` if there are none.
+pub(crate) fn lines<Item>(items: &[Item], line: fn(&Item) -> String, otherwise: &str) -> String {
+    if items.is_empty() { otherwise.to_owned() } else { items.iter().map(line).join("\n") }
 }
 
 /// Entries with a blank line between them, or `otherwise` if there are none.

@@ -4,6 +4,7 @@ mod back_ends;
 mod language_model;
 mod layout;
 mod lease;
+mod listeners;
 mod metrics;
 mod port;
 mod settings;
@@ -14,12 +15,13 @@ mod wiring;
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Result, bail};
+use futures::future::join_all;
 use scrubjay_runtime::{Health, Phase, Tasks};
 use scrubjay_store::Store;
 use tokio::sync::OnceCell;
 
 pub(crate) use self::settings::Args;
-use self::{layout::Layout, port::Port, telemetry::Telemetry};
+use self::{layout::Layout, listeners::ProfilePort, port::Port, telemetry::Telemetry};
 use crate::data_folder::FolderLock;
 
 /// How long calls and background work get to finish once the server is told to stop.
@@ -43,12 +45,15 @@ pub(crate) async fn run(args: Args) -> Result<()> {
     let process = Process { args, layout, health, tasks, store };
 
     let metrics = metrics::router(process.store.clone(), &process.tasks)?;
-    let port = Port::open(&process.args, &process.health, metrics).await?;
+    let Process { args, health, .. } = &process;
+    let probes = scrubjay_gateway::probes(health.subscribe()).merge(metrics);
+    let port = Port::open(args.listen, &args.tls, health, probes).await?;
+    let profiles = process.open_profile_ports().await?;
     tokio::select! {
-        outcome = process.serve(&port, lock.as_ref()) => outcome?,
+        outcome = process.serve(&port, &profiles, lock.as_ref()) => outcome?,
         () = told_to_stop => tracing::info!("draining"),
     }
-    if tokio::time::timeout(DRAIN, process.drain(port)).await.is_err() {
+    if tokio::time::timeout(DRAIN, process.drain(port, profiles)).await.is_err() {
         tracing::warn!("stopping with work unfinished; it resumes at the next start");
     }
     telemetry.flush().await;
@@ -57,8 +62,13 @@ pub(crate) async fn run(args: Args) -> Result<()> {
 
 impl Process {
     /// Returns only with an error.
-    async fn serve(&self, port: &Port, lock: Option<&FolderLock>) -> Result<()> {
-        port.serve(self.start_roles().await?);
+    async fn serve(
+        &self,
+        port: &Port,
+        profiles: &[ProfilePort],
+        lock: Option<&FolderLock>,
+    ) -> Result<()> {
+        port.serve(self.start_roles(profiles).await?);
         self.health.enter(Phase::Serving);
         let Port { scheme, address, .. } = port;
         lock.map(|lock| lock.announce(*address)).transpose()?;
@@ -67,9 +77,10 @@ impl Process {
         bail!("a background task panicked")
     }
 
-    async fn drain(&self, port: Port) {
+    async fn drain(&self, port: Port, profiles: Vec<ProfilePort>) {
         self.health.enter(Phase::Stopping);
-        port.drained().await;
+        let ports = profiles.into_iter().map(|profile| profile.port).chain([port]);
+        join_all(ports.map(Port::drained)).await;
         self.tasks.stop().await;
         if let Some(store) = self.store.get() {
             store.close().await;

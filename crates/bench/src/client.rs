@@ -140,6 +140,26 @@ impl User<'_> {
         }
     }
 
+    /// Waits until the server has embedded this many memories since it started.
+    pub(crate) async fn await_embedded(&self, count: usize) -> Result<()> {
+        let is_counter = |line: &&str| {
+            ["scrubjay_work_total{", "\"embed\"", "\"done\""].iter().all(|part| line.contains(part))
+        };
+        let started = Instant::now();
+        loop {
+            let metrics = self.request(Method::GET, "metrics")?.send().await?.text().await?;
+            let done = metrics
+                .lines()
+                .find(is_counter)
+                .and_then(|line| line.rsplit(' ').next()?.parse().ok());
+            if done >= Some(count) {
+                return Ok(());
+            }
+            ensure!(done.is_some() || started.elapsed() < STALL, "the server embeds nothing");
+            tokio::time::sleep(2 * STATUS_POLL).await;
+        }
+    }
+
     pub(crate) async fn recall(&self, query: &str, limit: usize) -> Result<Answer> {
         self.recall_with(&json!({ "query": query, "limit": limit })).await
     }
@@ -159,6 +179,15 @@ impl User<'_> {
         let path = format!("v1/memories/{id}/similar?limit={AS_FOR_A_RECALL}");
         let (found, _) = send::<Similar>(self.request(Method::GET, &path)?).await?;
         Ok(found.hits.into_iter().map(|hit| hit.memory.id).take(limit).collect())
+    }
+
+    pub(crate) async fn get(&self, path: &str) -> Result<Value> {
+        Ok(send(self.request(Method::GET, path)?).await?.0)
+    }
+
+    /// The reply, and how long it took.
+    pub(crate) async fn post(&self, path: &str, body: &Value) -> Result<(Value, Duration)> {
+        send(self.request(Method::POST, path)?.json(body)).await
     }
 
     pub(crate) async fn erase_all(&self) -> Result<()> {

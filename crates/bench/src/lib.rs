@@ -16,6 +16,7 @@ mod resident;
 mod retrieval;
 mod scoring;
 mod speed;
+pub mod updates;
 
 pub use client::Server;
 pub use corpus::{Corpus, Question, Record};

@@ -28,6 +28,8 @@ pub enum Step {
     Embed,
     Graph,
     Index,
+    /// Its ids are those of jobs.
+    Job,
 }
 
 #[async_trait]

@@ -11,8 +11,8 @@ pub struct Filter {
     pub project: ProjectFilter,
     /// Any of these.
     pub kinds: Vec<Kind>,
-    /// All of these.
-    pub tags: Vec<String>,
+    /// One from each group: a tag, or a [`Facet::label`](crate::Facet::label).
+    pub labels: Vec<Vec<String>>,
     pub visibility: Option<Visibility>,
     /// Inclusive bounds on `occurred_at`.
     pub since: Option<Timestamp>,
@@ -29,6 +29,10 @@ pub enum ProjectFilter {
 }
 
 impl ProjectFilter {
+    pub fn around(project: Option<ProjectId>) -> Self {
+        project.map_or(Self::Any, Self::OrUnfiled)
+    }
+
     pub fn admits(&self, project: Option<&ProjectId>) -> bool {
         match self {
             Self::Any => true,

@@ -8,31 +8,44 @@ use uuid::Uuid;
 
 use crate::{Error, Result, limits, text::preview};
 
-/// A UUIDv7, so ids sort by time of creation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct MemoryId(pub Uuid);
+macro_rules! id {
+    ($type:ident, $noun:literal) => {
+        /// A UUIDv7, so ids sort by time of creation.
+        #[derive(
+            Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+        )]
+        pub struct $type(pub Uuid);
 
-impl MemoryId {
-    pub fn generate() -> Self {
-        Self(Uuid::now_v7())
-    }
+        impl $type {
+            pub fn generate() -> Self {
+                Self(Uuid::now_v7())
+            }
+        }
+
+        impl FromStr for $type {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self> {
+                parse_id(text, $noun).map(Self)
+            }
+        }
+
+        impl fmt::Display for $type {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(formatter)
+            }
+        }
+    };
 }
 
-impl FromStr for MemoryId {
-    type Err = Error;
+id!(MemoryId, "memory");
+id!(JobId, "job");
 
-    fn from_str(text: &str) -> Result<Self> {
-        Uuid::try_parse(text.trim()).map(Self).map_err(|_| {
-            Error::invalid(format!("{:?} is not a memory id (a UUID)", preview(text, 60)))
-                .because("invalid_id")
-        })
-    }
-}
-
-impl fmt::Display for MemoryId {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(formatter)
-    }
+fn parse_id(text: &str, noun: &str) -> Result<Uuid> {
+    Uuid::try_parse(text.trim()).map_err(|_| {
+        Error::invalid(format!("{:?} is not a {noun} id (a UUID)", preview(text, 60)))
+            .because("invalid_id")
+    })
 }
 
 macro_rules! name {

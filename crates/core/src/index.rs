@@ -10,7 +10,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Body, Filter, Kind, MemoryId, Pool, ProjectFilter, Result, TenantId, Vector, Visibility,
+    Filter, Kind, Memory, MemoryId, Moment, Pool, ProjectFilter, Result, TenantId, Vector,
+    Visibility,
     embedder::{Embedding, Model},
     text::{Term, TermCounts},
 };
@@ -72,21 +73,27 @@ pub struct Entry {
 pub struct Attributes {
     pub project: Label,
     pub kind: Kind,
+    /// Its tags and facets.
     pub tags: Box<[Label]>,
     pub occurred_at: i64,
+    pub holds_from: i64,
+    pub recorded_at: i64,
     pub expires_at: i64,
     /// When it stops holding for everyone who can see it.
     pub retired_at: i64,
 }
 
 impl Attributes {
-    pub fn of(body: &Body, replaced_at: Option<Timestamp>) -> Self {
+    pub fn of(memory: &Memory, replaced_at: Option<Timestamp>) -> Self {
+        let body = &memory.body;
         let micros = |time: Option<Timestamp>| time.map_or(i64::MAX, Timestamp::as_microsecond);
         Self {
             project: Label::of(body.project_name()),
             kind: body.kind,
-            tags: body.tags.iter().map(|tag| Label::of(tag)).collect(),
+            tags: body.labels().map(|label| Label::of(&label)).collect(),
             occurred_at: body.occurred_at.as_microsecond(),
+            holds_from: body.holds_from().as_microsecond(),
+            recorded_at: memory.recorded_at.as_microsecond(),
             expires_at: micros(body.expires_at),
             retired_at: micros(body.valid_to).min(micros(replaced_at)),
         }
@@ -141,9 +148,7 @@ pub struct Scope {
     /// Every pool that the caller may see. Term statistics come from these and no others.
     pub pools: Vec<Pool>,
     pub filter: Filter,
-    pub now: Timestamp,
-    /// Whether retired memories count.
-    pub history: bool,
+    pub moment: Moment,
 }
 
 impl Scope {
@@ -160,8 +165,12 @@ impl Scope {
     }
 
     pub fn admission(&self) -> Admission<'_> {
-        let Filter { project, kinds, tags, since, until, .. } = &self.filter;
-        let now = self.now.as_microsecond();
+        let Filter { project, kinds, labels, since, until, .. } = &self.filter;
+        let Moment { now, as_of, known_at, history } = self.moment;
+        let by = |time: Option<Timestamp>| time.map_or(i64::MAX, Timestamp::as_microsecond);
+        let hashed = |group: &Vec<String>| group.iter().map(|label| Label::of(label)).collect();
+        // An entry does not say when its retirement was recorded, so the store decides that.
+        let admits_retired = history || known_at.is_some();
         Admission {
             projects: match project {
                 ProjectFilter::Any => Vec::new(),
@@ -169,11 +178,16 @@ impl Scope {
                 ProjectFilter::OrUnfiled(id) => vec![Label::of(id.as_str()), Label::of("")],
             },
             kinds,
-            tags: tags.iter().map(|tag| Label::of(tag)).collect(),
-            occurred: since.map_or(i64::MIN, Timestamp::as_microsecond)
-                ..=until.map_or(i64::MAX, Timestamp::as_microsecond),
-            expires_after: now,
-            retires_after: if self.history { i64::MIN } else { now },
+            tags: labels.iter().map(hashed).collect(),
+            occurred: since.map_or(i64::MIN, Timestamp::as_microsecond)..=by(*until),
+            holds_by: by(as_of),
+            recorded_by: by(known_at),
+            expires_after: now.as_microsecond(),
+            retires_after: if admits_retired {
+                i64::MIN
+            } else {
+                self.moment.at().as_microsecond()
+            },
         }
     }
 }
@@ -183,8 +197,11 @@ impl Scope {
 pub struct Admission<'scope> {
     pub projects: Vec<Label>,
     pub kinds: &'scope [Kind],
-    pub tags: Vec<Label>,
+    /// One from each group.
+    pub tags: Vec<Vec<Label>>,
     pub occurred: RangeInclusive<i64>,
+    pub holds_by: i64,
+    pub recorded_by: i64,
     pub expires_after: i64,
     pub retires_after: i64,
 }
@@ -194,8 +211,10 @@ impl Admission<'_> {
     pub fn admits(&self, attributes: &Attributes) -> bool {
         (self.projects.is_empty() || self.projects.contains(&attributes.project))
             && (self.kinds.is_empty() || self.kinds.contains(&attributes.kind))
-            && self.tags.iter().all(|tag| attributes.tags.contains(tag))
+            && self.tags.iter().all(|group| group.iter().any(|tag| attributes.tags.contains(tag)))
             && self.occurred.contains(&attributes.occurred_at)
+            && attributes.holds_from <= self.holds_by
+            && attributes.recorded_at <= self.recorded_by
             && attributes.expires_at > self.expires_after
             && attributes.retired_at > self.retires_after
     }

@@ -1,15 +1,19 @@
 //! Domain types, errors and the traits that back ends implement. Nothing here does I/O.
 
 pub mod bus;
+mod category;
 pub mod embedder;
 mod error;
+mod facets;
 mod filter;
+pub mod graph;
 mod identity;
 mod ids;
 pub mod index;
 pub mod language_model;
 pub mod limits;
 mod memory;
+mod moment;
 pub mod page;
 #[cfg(test)]
 mod properties;
@@ -19,9 +23,12 @@ pub mod time;
 pub mod token;
 mod vector;
 
+pub use category::Category;
 pub use error::{Error, ErrorKind, Result};
+pub use facets::{Facet, Facets};
 pub use filter::{Filter, ProjectFilter};
 pub use identity::{Pool, Principal, Role};
-pub use ids::{Digest, MemoryId, ProjectId, TenantId, UserId};
-pub use memory::{Body, Details, Facets, Kind, Memory, Source, State, Visibility};
+pub use ids::{Digest, JobId, MemoryId, ProjectId, TenantId, UserId};
+pub use memory::{Body, Details, Kind, Memory, Replacement, Source, State, Visibility};
+pub use moment::Moment;
 pub use vector::Vector;

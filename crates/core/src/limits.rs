@@ -21,6 +21,10 @@ pub const METADATA_ENTRIES: usize = 64;
 pub const METADATA_CHARS: usize = 32_000;
 /// Replaced memories, sources or attendees of one memory.
 pub const REFERENCES: usize = 100;
+pub const CONCEPTS: usize = 16;
+/// Entities, or facts, that a writer states with one memory.
+pub const STATEMENTS: usize = 64;
+pub const ALIASES: usize = 16;
 pub const QUERY_CHARS: usize = 10_000;
 pub const HITS: usize = 100;
 /// Neighbours on each side of a hit.

@@ -6,8 +6,24 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Digest, Error, MemoryId, Pool, Principal, ProjectId, Result, TenantId, UserId, limits, text,
+    Digest, Error, Facet, Facets, MemoryId, Moment, Pool, Principal, ProjectId, Result, TenantId,
+    UserId, graph::Statements, limits, text, time,
 };
+
+/// Chat logs give these as speakers, and they name nobody.
+const ROLES: [&str; 11] = [
+    "",
+    "agent",
+    "ai",
+    "assistant",
+    "bot",
+    "developer",
+    "function",
+    "human",
+    "system",
+    "tool",
+    "user",
+];
 
 /// A stored memory, as one reader sees it.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,8 +37,15 @@ pub struct Memory {
     pub position: u32,
     pub recorded_at: Timestamp,
     pub updated_at: Timestamp,
-    /// The first replacement that this reader can see, and when it takes effect.
-    pub superseded_by: Option<(MemoryId, Timestamp)>,
+    /// The first replacement that this reader can see.
+    pub superseded_by: Option<Replacement>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Replacement {
+    pub id: MemoryId,
+    pub effective_at: Timestamp,
+    pub recorded_at: Timestamp,
 }
 
 /// What the owner writes, and what each version keeps.
@@ -50,6 +73,11 @@ pub struct Body {
     pub importance: f64,
     pub confidence: f64,
     pub source: Source,
+    /// The date that the text gives for what it tells of, counted from `occurred_at`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event_at: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Statements::is_empty")]
+    pub stated: Statements,
 }
 
 #[derive(
@@ -83,6 +111,7 @@ pub enum Visibility {
     Deserialize,
     strum::EnumString,
     strum::IntoStaticStr,
+    strum::VariantArray,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -108,16 +137,6 @@ pub enum State {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Facets {
-    pub category: String,
-    pub domain: String,
-    pub memory_type: String,
-    pub frame: String,
-    pub topic_type: String,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Details {
     pub verdict: String,
     pub due_at: Option<Timestamp>,
@@ -133,7 +152,25 @@ pub struct Source {
     pub derived_from: Vec<MemoryId>,
 }
 
+impl Kind {
+    /// Whether it says how things stand, and so can go out of date. The rest record what was said.
+    pub fn is_claim(self) -> bool {
+        matches!(self, Self::Fact | Self::Insight | Self::Decision | Self::Commitment)
+    }
+}
+
 impl Memory {
+    /// Stands for two memories' texts, in either order.
+    pub fn texts_of(mut pair: [&Self; 2]) -> Digest {
+        pair.sort_by_key(|memory| memory.id);
+        Digest::of(pair.map(|memory| &memory.body.content))
+    }
+
+    /// Orders two claims by when they were made. A date in the text is too loose to decide that.
+    pub fn seniority(&self) -> (Timestamp, MemoryId) {
+        (self.body.valid_from.unwrap_or(self.body.occurred_at), self.id)
+    }
+
     pub fn pool(&self) -> Pool {
         self.body.pool(&self.owner)
     }
@@ -161,20 +198,29 @@ impl Memory {
     pub fn state(&self, now: Timestamp) -> State {
         match self.superseded_by {
             _ if self.body.archived => State::Archived,
-            Some((_, effective_at)) if effective_at <= now => State::Superseded,
+            Some(replacement) if replacement.effective_at <= now => State::Superseded,
             _ => State::Active,
         }
     }
 
     /// When it stops holding for this reader: as written, or on being replaced.
     pub fn valid_to(&self) -> Option<Timestamp> {
-        let replaced_at = self.superseded_by.map(|(_, effective_at)| effective_at);
+        let replaced_at = self.superseded_by.map(|replacement| replacement.effective_at);
         self.body.valid_to.into_iter().chain(replaced_at).min()
     }
 
     /// Whether recall would return it without being asked for history.
     pub fn is_current(&self, now: Timestamp) -> bool {
-        !self.body.archived && !self.is_expired(now) && self.valid_to().is_none_or(|end| end > now)
+        self.held_at(&Moment::present(now))
+    }
+
+    /// Whether a read about `moment` returns it, given that it was loaded for that moment.
+    pub fn held_at(&self, moment: &Moment) -> bool {
+        !self.body.archived
+            && !self.is_expired(moment.now)
+            && moment.as_of.is_none_or(|time| self.body.holds_from() <= time)
+            && moment.known_at.is_none_or(|time| self.recorded_at <= time)
+            && (moment.history || self.valid_to().is_none_or(|end| end > moment.at()))
     }
 
     pub fn is_expired(&self, now: Timestamp) -> bool {
@@ -206,6 +252,8 @@ impl Body {
             importance: 0.5,
             confidence: 1.0,
             source: Source::default(),
+            event_at: None,
+            stated: Statements::default(),
         }
     }
 
@@ -215,6 +263,17 @@ impl Body {
             (Visibility::Shared, Some(project)) => Pool::Project(project.clone()),
             (Visibility::Shared, None) => Pool::Tenant,
         }
+    }
+
+    pub fn holds_from(&self) -> Timestamp {
+        self.valid_from.or(self.event_at).unwrap_or(self.occurred_at)
+    }
+
+    /// Its tags and facets, as filters ask for them.
+    pub fn labels(&self) -> impl Iterator<Item = String> {
+        let scope = if self.project.is_some() { Facet::PROJECT } else { Facet::GLOBAL };
+        let facets = self.facets.values().chain([(Facet::Scope, scope)]);
+        self.tags.iter().cloned().chain(facets.map(|(facet, value)| facet.label(value)))
     }
 
     /// Names the thread. It includes the pool, so positions reveal nothing about hidden messages.
@@ -256,6 +315,11 @@ impl Body {
         unlabelled.filter(|rest| !rest.trim().is_empty()).unwrap_or(text)
     }
 
+    pub fn named_speaker(&self) -> Option<&str> {
+        let is_role = ROLES.iter().any(|role| self.speaker.eq_ignore_ascii_case(role));
+        (!is_role).then_some(&self.speaker)
+    }
+
     pub fn project_name(&self) -> &str {
         self.project.as_ref().map_or("", ProjectId::as_str)
     }
@@ -265,7 +329,7 @@ impl Body {
         const FIXED_FIELDS: usize = 512;
         let metadata = self.metadata.iter().flat_map(|(key, value)| [key, value]);
         let texts = [&self.content, &self.title, &self.source.uri, &self.details.page];
-        let texts = texts.into_iter().chain(metadata).chain(&self.tags);
+        let texts = texts.into_iter().chain(metadata).chain(&self.tags).chain(self.stated.texts());
         FIXED_FIELDS + texts.chain(&self.details.attendees).map(String::len).sum::<usize>()
     }
 
@@ -286,7 +350,9 @@ impl Body {
         ] {
             limits::check(field, count, limit, "entries")?;
         }
-        self.labels().try_for_each(|(field, label)| limits::check_label(field, label))?;
+        self.short_values().try_for_each(|(field, value)| limits::check_label(field, value))?;
+        self.facets.validate()?;
+        self.stated.validate()?;
         let metadata: String =
             self.metadata.iter().flat_map(|(key, value)| [key.as_str(), value]).collect();
         limits::check_text("metadata", &metadata, limits::METADATA_CHARS)?;
@@ -295,24 +361,13 @@ impl Body {
                 return Err(Error::invalid(format!("{field} is {value}, and must be from 0 to 1")));
             }
         }
-        match (self.valid_from, self.valid_to) {
-            (Some(from), Some(to)) if to < from => {
-                Err(Error::invalid("valid_to is before valid_from").because("invalid_time"))
-            }
-            _ => Ok(()),
-        }
+        time::check_order(self.valid_from, self.valid_to)
     }
 
-    fn labels(&self) -> impl Iterator<Item = (&'static str, &String)> {
-        let Facets { category, domain, memory_type, frame, topic_type } = &self.facets;
+    fn short_values(&self) -> impl Iterator<Item = (&'static str, &String)> {
         [
             ("speaker", &self.speaker),
             ("thread", &self.thread),
-            ("facets.category", category),
-            ("facets.domain", domain),
-            ("facets.memory_type", memory_type),
-            ("facets.frame", frame),
-            ("facets.topic_type", topic_type),
             ("details.verdict", &self.details.verdict),
             ("source.client", &self.source.client),
         ]

@@ -4,16 +4,18 @@ pub mod bm25;
 mod codes;
 mod english;
 mod passages;
+mod recalled;
 mod terms;
 mod tokens;
 mod words;
 
 pub use codes::{Code, codes};
-pub use english::is_stop_word;
+pub use english::{is_irregular_form, is_stop_word};
 pub use passages::passages;
+pub use recalled::{CAUTION, without_recalled};
 pub use terms::{Term, TermCounts, query_terms};
 pub use tokens::{estimate_tokens, fit_to_budget};
-pub use words::{Word, words, year};
+pub use words::{Word, fold, words, year};
 
 /// The first `max_chars` characters, with an ellipsis if there were more.
 pub fn preview(text: &str, max_chars: usize) -> String {

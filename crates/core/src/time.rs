@@ -34,6 +34,18 @@ pub fn checked(time: Timestamp) -> Result<Timestamp> {
     Ok(to_micros(time))
 }
 
+pub(crate) fn check_order(
+    valid_from: Option<Timestamp>,
+    valid_to: Option<Timestamp>,
+) -> Result<()> {
+    match valid_from.zip(valid_to) {
+        Some((from, to)) if to < from => {
+            Err(Error::invalid("valid_to is before valid_from").because("invalid_time"))
+        }
+        _ => Ok(()),
+    }
+}
+
 pub fn invalid(value: impl std::fmt::Display) -> Error {
     Error::invalid(format!("{value} is not a time: write it like 2026-05-01T16:00:00Z"))
         .because("invalid_time")

@@ -30,7 +30,8 @@ pub(crate) fn answered(
 }
 
 pub(crate) fn unanswered(error: reqwest::Error) -> Error {
-    if error.is_connect() {
+    // A proxy in front of a server that is still starting takes the connection, and then drops it.
+    if error.is_connect() || (error.is_request() && !error.is_timeout()) {
         Error::unavailable(format!("the {ROLE} cannot be reached: {}", describe(error)))
     } else if error.is_timeout() {
         Error::invalid(format!("the {ROLE} did not answer in time")).because(TIMED_OUT)

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use scrubjay_core::{Error, Principal, Result, time, token::Signer};
 use scrubjay_proto::{
-    internal::change_service_client::ChangeServiceClient,
+    internal::{
+        change_service_client::ChangeServiceClient, likeness_service_client::LikenessServiceClient,
+    },
     to_status,
     v1::{
         consolidator_service_client::ConsolidatorServiceClient,
         graph_service_client::GraphServiceClient, ingest_service_client::IngestServiceClient,
-        search_service_client::SearchServiceClient,
+        job_service_client::JobServiceClient, search_service_client::SearchServiceClient,
     },
 };
 use tonic::{
@@ -150,7 +152,9 @@ macro_rules! clients {
 clients! {
     ingest: IngestServiceClient on ingest,
     changes: ChangeServiceClient on ingest,
+    jobs: JobServiceClient on ingest,
     search: SearchServiceClient on search,
+    likeness: LikenessServiceClient on search,
     graph: GraphServiceClient on graph,
     consolidator: ConsolidatorServiceClient on consolidator,
 }

@@ -17,5 +17,5 @@ pub use health::{Health, Need, Phase, Report};
 pub use relay::Relay;
 pub use replicas::{Repeats, Replicas};
 pub use server::{PRINCIPAL_HEADER, answer, guard};
-pub use tasks::Tasks;
+pub use tasks::{Tasks, blocking};
 pub use worker::{Failures, Handler, Worker};

@@ -1,6 +1,7 @@
 //! A process's long-lived tasks, and their orderly end.
 
 use futures::FutureExt as _;
+use scrubjay_core::{Error, Result};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 #[derive(Clone, Default)]
@@ -36,4 +37,9 @@ impl Tasks {
         self.tracker.close();
         self.tracker.wait().await;
     }
+}
+
+/// Runs work that only computes, such as text analysis, off the threads that serve calls.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)
 }

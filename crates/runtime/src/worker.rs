@@ -43,6 +43,11 @@ pub trait Handler: Send + Sync {
         true
     }
 
+    /// Whether to park work at once, however many tries it has left.
+    fn is_hopeless(_: &Error) -> bool {
+        false
+    }
+
     /// An error fails the whole batch.
     async fn handle(&self, tenant: &TenantId, work: &[&Work]) -> Result<Failures>;
 }
@@ -96,7 +101,7 @@ impl Worker {
         let finished = CancellationToken::new();
         let handle = handle_by_tenant(handler, &lease).inspect(|_| finished.cancel());
         let (failures, ()) = tokio::join!(handle, self.keep(&lease, &finished));
-        let verdict = |item: &Leased| self.verdict(item, failures.get(&item.work.memory_id));
+        let verdict = |item: &Leased| self.verdict::<H>(item, failures.get(&item.work.memory_id));
         let verdicts = lease.items.iter().map(verdict).inspect(count::<H>).collect();
         let all_failed = failures.len() == lease.items.len() && failures.len() > MANY_FAILURES;
         self.relay.announce(self.store.settle(lease, verdicts, H::NEXT, time::now()).await?);
@@ -111,7 +116,7 @@ impl Worker {
         }
     }
 
-    fn verdict(&self, item: &Leased, failure: Option<&Error>) -> Verdict {
+    fn verdict<H: Handler>(&self, item: &Leased, failure: Option<&Error>) -> Verdict {
         let Some(error) = failure else { return Verdict::Done };
         let Work { step, memory_id, .. } = item.work;
         let faults = item.faults + u32::from(!error.is_transient());
@@ -119,7 +124,7 @@ impl Worker {
             ErrorKind::Internal => "the server failed; its log has the cause".to_owned(),
             _ => error.to_string(),
         };
-        if faults >= self.tries {
+        if faults >= self.tries || H::is_hopeless(error) {
             tracing::error!(%step, %memory_id, %error, "gave up on work");
             return Verdict::Park { reason };
         }

@@ -13,13 +13,18 @@ mod tenant;
 pub use database::Store;
 pub use session::Durability;
 pub use tables::{
+    access::Lens,
     directory::Outlook,
+    facts::StoredFact,
+    jobs::{Job, JobRole, JobStanding},
     links::Link,
+    mentions::{Alias, Mention},
+    model_usage::DailyUsage,
     outbox::{Backlog, Lease, Leased, Outstanding, QueueDepth, Queued, Verdict, Work},
     receipts::Receipt,
     runs::Run,
     selection::Selection,
-    supersessions::Supersession,
+    supersessions::{Cause, Supersession},
     vectors::{IndexMark, IndexSource, StoredEmbedding},
 };
 pub use tenant::{Reader, Writer};

@@ -2,7 +2,9 @@
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Body, Digest, Error, MemoryId, ProjectId, Result, TenantId, UserId, bus::Step,
+    Body, Digest, Error, JobId, MemoryId, ProjectId, Result, TenantId, UserId,
+    bus::Step,
+    graph::{EntityKey, Relation},
 };
 use sqlx::{Row as _, ValueRef as _, any::AnyRow};
 
@@ -56,5 +58,7 @@ columns! {
     Vec<u8> => |value: Vec<u8>| Result::<_>::Ok(value);
     Timestamp => |micros: i64| Timestamp::from_microsecond(micros);
     Body => |json: &str| serde_json::from_str(json);
-    MemoryId, TenantId, UserId, ProjectId, Digest, Step, uuid::Uuid => |text: &str| text.parse();
+    EntityKey => |key: String| Result::<_>::Ok(EntityKey(key));
+    MemoryId, JobId, TenantId, UserId, ProjectId, Digest, Step, Relation, crate::Cause, uuid::Uuid,
+        jiff::civil::Date => |text: &str| text.parse();
 }

@@ -4,11 +4,13 @@ use std::fmt::Write as _;
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Digest, Error, Kind, MemoryId, ProjectId, Result, TenantId, UserId, Visibility, bus::Step,
+    Digest, Error, JobId, Kind, MemoryId, ProjectId, Result, TenantId, UserId, Visibility,
+    bus::Step,
+    graph::{EntityKey, Relation},
 };
 use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::Query};
 
-use crate::database::Dialect;
+use crate::{Cause, JobRole, database::Dialect};
 
 /// Builds a statement or a fragment. Each `?` takes the next argument: a value or another fragment.
 macro_rules! sql {
@@ -115,7 +117,9 @@ bind! {
     Timestamp => |time| Integer(Some(time.as_microsecond()));
     Option<Timestamp> => |time| Integer(time.map(Timestamp::as_microsecond));
     Option<Digest> => |digest| Text(digest.map(|digest| digest.to_string()));
-    Kind, &Kind, Visibility, Step, &Step => |value| Text(Some(<&str>::from(value).to_owned()));
-    &str, &String, &TenantId, &UserId, &ProjectId, MemoryId, &MemoryId, Digest, &Digest, uuid::Uuid
-        => |value| Text(Some(value.to_string()));
+    &EntityKey => |key| Text(Some(key.0.clone()));
+    Kind, &Kind, Visibility, Step, &Step, Relation, Cause, JobRole
+        => |value| Text(Some(<&str>::from(value).to_owned()));
+    &str, &String, &TenantId, &UserId, &ProjectId, MemoryId, &MemoryId, JobId, Digest, &Digest,
+        uuid::Uuid, jiff::civil::Date        => |value| Text(Some(value.to_string()));
 }

@@ -1,10 +1,14 @@
 //! The queries, a module for each table.
 
-mod access;
+pub(crate) mod access;
 pub(crate) mod directory;
+pub(crate) mod facts;
+pub(crate) mod jobs;
 pub(crate) mod links;
 mod memories;
 mod memory_writes;
+pub(crate) mod mentions;
+pub(crate) mod model_usage;
 pub(crate) mod outbox;
 pub(crate) mod receipts;
 pub(crate) mod runs;

@@ -49,9 +49,8 @@ impl Budget {
         render: impl Fn(&[Card], bool) -> Reply,
     ) -> Reply {
         let attempt = |cards: Vec<Card>, cut_before: bool| {
-            let serialised = |cards: &[Card], cut: bool| {
-                json!(CallToolResult::from(render(cards, cut || cut_before))).to_string()
-            };
+            let serialised =
+                |cards: &[Card], cut: bool| serialise(render(cards, cut || cut_before));
             let (kept, cut) = fit_to_budget(cards, self.0, serialised, Card::shortened);
             (kept, cut || cut_before)
         };
@@ -69,6 +68,21 @@ impl Budget {
         }
         render(&kept, cut)
     }
+
+    /// The same for items that cannot be shortened.
+    pub(super) fn fit_whole<Item: Clone>(
+        &self,
+        items: Vec<Item>,
+        render: impl Fn(&[Item], bool) -> Reply,
+    ) -> Reply {
+        let serialised = |items: &[Item], cut| serialise(render(items, cut));
+        let (kept, cut) = fit_to_budget(items, self.0, serialised, |item, _| item.clone());
+        render(&kept, cut)
+    }
+}
+
+fn serialise(reply: Reply) -> String {
+    json!(CallToolResult::from(reply)).to_string()
 }
 
 #[cfg(test)]

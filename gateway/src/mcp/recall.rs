@@ -32,6 +32,8 @@ pub(super) fn tool() -> Tool {
                 ("visibility", ""),
                 ("since", "RFC 3339"),
                 ("until", "RFC 3339"),
+                ("as_of", "What was true then"),
+                ("known_at", "What had been stored by then"),
                 ("history", "Include superseded memories"),
                 ("context", "Neighbouring messages on each side of a hit, up to 5"),
                 ("min_score", "0 to 1; 0.5 keeps only likely hits"),

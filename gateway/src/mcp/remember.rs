@@ -1,23 +1,35 @@
 //! The `remember` tool.
 
+use itertools::Itertools as _;
 use scrubjay_core::{Error, Result, limits};
 use scrubjay_proto::{
     from_status, json,
     v1::{
         BatchCreateMemoriesRequest, BatchCreateMemoriesResponse, CreateMemoryRequest, Details,
-        Kind, Visibility,
+        Kind, Review, ReviewMemoryRequest, Visibility,
     },
 };
 use scrubjay_runtime::Clients;
 use serde_json::{Value, json};
 
-use super::tool::{Arguments, Effect, Parameters, Reply, Tool};
+use super::{
+    card::{CAUTION, Card},
+    tool::{Arguments, Effect, Parameters, Reply, Tool},
+};
 
+/// Enough of another memory to tell whether it disagrees.
+const SHOWN_CHARS: usize = 200;
 const MESSAGE_FIELDS: [&str; 4] = ["content", "role", "speaker", "occurred_at"];
 
 pub(super) fn tool() -> Tool {
-    let text = MESSAGE_FIELDS.map(|name| (name, json!({"type": "string"})));
-    let message = json!({"type": "object", "properties": Value::from_iter(text)});
+    let list_of = |texts: &[&str]| {
+        let properties =
+            Value::from_iter(texts.iter().map(|&name| (name, json!({"type": "string"}))));
+        json!({"type": "array", "items": {"type": "object", "properties": properties}})
+    };
+    let mut entities = list_of(&["name", "type"]);
+    entities["items"]["properties"]["aliases"] =
+        json!({"type": "array", "items": {"type": "string"}});
     Tool {
         name: "remember",
         description: "Store a fact, decision or commitment (content) or a conversation (messages). \
@@ -40,7 +52,9 @@ pub(super) fn tool() -> Tool {
                 ("thread", "Names the conversation, so sending it again adds only new messages"),
             ])
             .fields::<Details>(&[("due_at", "For a commitment")])
-            .with("messages", json!({"type": "array", "items": message})),
+            .with("messages", list_of(&MESSAGE_FIELDS))
+            .with("entities", entities)
+            .with("facts", list_of(&["subject", "relation", "object"])),
         run: |clients, arguments| Box::pin(run(clients, arguments)),
     }
 }
@@ -65,31 +79,70 @@ async fn store_one(clients: Clients, request: CreateMemoryRequest) -> Result<Rep
         (clients.ingest().create_memory(request).await.map_err(from_status)?.into_inner(), false)
     } else {
         let batch = BatchCreateMemoriesRequest { memories: vec![request], ..Default::default() };
-        let mut stored = store(clients, batch, ("memories[0]: ", "")).await?;
+        let mut stored = store(&clients, batch, ("memories[0]: ", "")).await?;
         (stored.memories.pop().unwrap_or_default(), stored.added == 0)
     };
     let outcome = if known { "Already known" } else { "Remembered" };
     let audience = if memory.visibility() == Visibility::Shared { "shared" } else { "private" };
-    Ok(Reply {
+    let mut reply = Reply {
         text: format!("{outcome} as {} ({audience}).", memory.id),
         data: json!({"id": memory.id, "version": memory.version, "already_known": known}),
-    })
+    };
+    // The write has succeeded, whatever becomes of its review.
+    let review = clients.graph().review_memory(ReviewMemoryRequest { id: memory.id }).await;
+    add_review(&mut reply, review.map(tonic::Response::into_inner).unwrap_or_default());
+    Ok(reply)
+}
+
+fn add_review(reply: &mut Reply, review: Review) {
+    let Review { replaced, replaced_by, near_duplicates, conflicts, complete } = review;
+    let mut lines = Vec::new();
+    for (name, heading, memories) in [
+        ("replaced", "It supersedes (to undo, revise with keep_both):", replaced),
+        ("replaced_by", "It is history, superseded by:", Vec::from_iter(replaced_by)),
+        (
+            "conflicts",
+            "It may contradict (to settle, revise with replaces or keep_both):",
+            conflicts,
+        ),
+        ("near_duplicates", "Near-duplicates:", near_duplicates),
+    ] {
+        let cards = memories
+            .iter()
+            .map(|memory| Card::new(name, memory).shortened(SHOWN_CHARS))
+            .collect_vec();
+        lines.extend((!cards.is_empty()).then(|| heading.to_owned()));
+        lines.extend(cards.iter().map(Card::line));
+        reply.data[name] = cards.iter().map(Card::as_memory).collect();
+    }
+    reply.data["reviewed"] = complete.into();
+    if !lines.is_empty() {
+        reply.text = format!("{}\n{CAUTION}\n{}", reply.text, lines.join("\n"));
+    }
+    if !complete {
+        reply.text += "\nIt has not been compared with other memories yet.";
+    }
 }
 
 async fn store_conversation(clients: Clients, batch: BatchCreateMemoriesRequest) -> Result<Reply> {
-    let BatchCreateMemoriesResponse { memories, added } =
-        store(clients, batch, ("memories[", "messages[")).await?;
+    let BatchCreateMemoriesResponse { memories, added, job } =
+        store(&clients, batch, ("memories[", "messages[")).await?;
     let known = memories.len().saturating_sub(added.unsigned_abs() as usize);
     let ids = Value::from_iter(memories.into_iter().map(|memory| memory.id));
-    Ok(Reply {
+    let mut reply = Reply {
         text: format!("Remembered the conversation. Messages: {added} new, {known} already known."),
         data: json!({"ids": ids, "added": added, "already_known": added == 0}),
-    })
+    };
+    if let Some(job) = job {
+        reply.text += &format!(" Job {} draws facts from it.", job.id);
+        reply.data["job_id"] = job.id.into();
+    }
+    Ok(reply)
 }
 
 /// An error's place in the batch is renamed to its place among the tool's arguments.
 async fn store(
-    clients: Clients,
+    clients: &Clients,
     batch: BatchCreateMemoriesRequest,
     (in_batch, in_arguments): (&str, &str),
 ) -> Result<BatchCreateMemoriesResponse> {
@@ -112,6 +165,8 @@ fn conversation(
     for (name, given) in [
         ("content", !common.content.is_empty()),
         ("replaces", !common.replaces.is_empty()),
+        ("entities", !common.entities.is_empty()),
+        ("facts", !common.facts.is_empty()),
         ("kind", !matches!(common.kind(), Kind::Unspecified | Kind::Message)),
     ] {
         if given {
@@ -126,7 +181,11 @@ fn conversation(
         let occurred_at = occurred_at.or(common.occurred_at);
         Ok(CreateMemoryRequest { content, speaker, occurred_at, ..common.clone() })
     });
-    Ok(BatchCreateMemoriesRequest { memories: memories.collect::<Result<_>>()?, request_id })
+    Ok(BatchCreateMemoriesRequest {
+        memories: memories.collect::<Result<_>>()?,
+        request_id,
+        extraction: None,
+    })
 }
 
 fn read_message(message: Value) -> Result<CreateMemoryRequest> {

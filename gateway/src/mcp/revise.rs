@@ -1,7 +1,10 @@
 //! The `revise` tool.
 
-use scrubjay_core::{Result, text::preview};
-use scrubjay_proto::{from_status, v1::UpdateMemoryRequest};
+use scrubjay_core::{Error, Result, text::preview};
+use scrubjay_proto::{
+    from_status,
+    v1::{GetMemoryRequest, Keep, SettleConflictRequest, UpdateMemoryRequest},
+};
 use scrubjay_runtime::Clients;
 use serde_json::json;
 
@@ -35,16 +38,33 @@ pub(super) fn tool() -> Tool {
                 ("expected_version", ""),
             ])
             .with("state", json!({"type": "string", "enum": ["active", "archived"]}))
+            .with("keep_both", json!({"type": "string", "description": "Id of a memory that is also true: ends their conflict or supersession"}))
             .require("id"),
         run: |clients, arguments| Box::pin(run(clients, arguments)),
     }
 }
 
 async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
+    let other = arguments.take("keep_both").filter(|id| id != "");
+    let only_settles = other.is_some() && arguments.0.len() == 1;
     clear_emptied(&mut arguments.0)?;
     let request: UpdateMemoryRequest = arguments.into_request()?;
-    let mut memory =
-        clients.ingest().update_memory(request).await.map_err(from_status)?.into_inner();
+    if let Some(other) = other {
+        let older_id =
+            other.as_str().ok_or_else(|| Error::invalid("keep_both is not an id"))?.to_owned();
+        let ruling = SettleConflictRequest {
+            older_id,
+            newer_id: request.id.clone(),
+            keep: Keep::Both.into(),
+        };
+        clients.ingest().settle_conflict(ruling).await.map_err(from_status)?;
+    }
+    // Owning either of the two is enough to settle them, but not to edit.
+    let memory = match only_settles {
+        true => clients.search().get_memory(GetMemoryRequest { id: request.id }).await,
+        false => clients.ingest().update_memory(request).await,
+    };
+    let mut memory = memory.map_err(from_status)?.into_inner();
     memory.content = preview(&memory.content, SHOWN_CHARS);
     let line = Card::new("revised", &memory).line();
     Ok(Reply {

@@ -8,24 +8,25 @@ use scrubjay_proto::json::{self, shape};
 use scrubjay_runtime::Clients;
 use serde_json::{Map, Value, json};
 
-use crate::{problem, schema};
+use crate::schema;
 
-pub(super) struct Tool {
-    pub(super) name: &'static str,
-    pub(super) description: &'static str,
-    pub(super) effect: Effect,
-    pub(super) parameters: Parameters,
-    pub(super) run: fn(Clients, Arguments) -> BoxFuture<'static, Result<Reply>>,
+/// `Run` is what the tool does, in the form that its set calls it.
+pub(crate) struct Tool<Run = fn(Clients, Arguments) -> BoxFuture<'static, Result<Reply>>> {
+    pub(crate) name: &'static str,
+    pub(crate) description: &'static str,
+    pub(crate) effect: Effect,
+    pub(crate) parameters: Parameters,
+    pub(crate) run: Run,
 }
 
 /// What a call can do to stored memories, which clients use to decide when to ask their user.
-pub(super) enum Effect {
+pub(crate) enum Effect {
     Reads,
     Adds,
     Alters,
 }
 
-impl Tool {
+impl<Run> Tool<Run> {
     pub(super) fn definition(&self) -> model::Tool {
         let hints = ToolAnnotations::new().open_world(false);
         let hints = match self.effect {
@@ -35,31 +36,18 @@ impl Tool {
         };
         model::Tool::new(self.name, self.description, self.parameters.schema()).annotate(hints)
     }
-
-    /// A failure is a result too, so that the model reads its cause and can try again.
-    pub(super) async fn call(&self, clients: Clients, given: Map<String, Value>) -> CallToolResult {
-        let outcome = async { (self.run)(clients, self.parameters.read(given)?).await }.await;
-        outcome.map_or_else(failure, CallToolResult::from)
-    }
-}
-
-fn failure(error: Error) -> CallToolResult {
-    let Error { reason, message, .. } = problem::disclose(error);
-    let mut result = CallToolResult::error(vec![ContentBlock::text(message.clone())]);
-    result.structured_content = Some(json!({"reason": reason, "detail": message}));
-    result
 }
 
 /// One flat object of plain types, since several model providers refuse anything more.
 #[derive(Default)]
-pub(super) struct Parameters {
+pub(crate) struct Parameters {
     properties: Map<String, Value>,
-    required: Option<&'static str>,
+    required: Vec<&'static str>,
 }
 
 impl Parameters {
     /// Offers fields of a request under their own names. A hint is empty where the name is enough.
-    pub(super) fn fields<Message: Name>(self, hints: &[(&str, &str)]) -> Self {
+    pub(crate) fn fields<Message: Name>(self, hints: &[(&str, &str)]) -> Self {
         let message = shape::of::<Message>();
         hints.iter().fold(self, |parameters, &(name, hint)| {
             let field = message.get_field_by_name(name).expect("the message has the field");
@@ -71,22 +59,23 @@ impl Parameters {
         })
     }
 
-    pub(super) fn with(mut self, name: &str, property: Value) -> Self {
+    pub(crate) fn with(mut self, name: &str, property: Value) -> Self {
         self.properties.insert(name.to_owned(), property);
         self
     }
 
-    pub(super) fn require(self, name: &'static str) -> Self {
-        Self { required: Some(name), ..self }
+    pub(crate) fn require(mut self, name: &'static str) -> Self {
+        self.required.push(name);
+        self
     }
 
     fn schema(&self) -> Map<String, Value> {
-        let required = self.required.map(|name| ("required", json!([name])));
+        let required = (!self.required.is_empty()).then(|| ("required", json!(self.required)));
         let members = [("type", json!("object")), ("properties", json!(self.properties))];
         members.into_iter().chain(required).map(|(key, value)| (key.to_owned(), value)).collect()
     }
 
-    fn read(&self, given: Map<String, Value>) -> Result<Arguments> {
+    pub(crate) fn read(&self, given: Map<String, Value>) -> Result<Arguments> {
         let mut arguments = Map::new();
         for (name, value) in given {
             let Some(property) = self.properties.get(&name) else {
@@ -100,7 +89,7 @@ impl Parameters {
                 arguments.insert(name, value);
             }
         }
-        match self.required.filter(|&name| !arguments.contains_key(name)) {
+        match self.required.iter().find(|&&name| !arguments.contains_key(name)) {
             Some(name) => Err(Error::invalid(format!("{name} is required"))),
             None => Ok(Arguments(arguments)),
         }
@@ -108,23 +97,23 @@ impl Parameters {
 }
 
 /// The arguments of one call. Each is a parameter of its tool, and none is null.
-pub(super) struct Arguments(pub(super) Map<String, Value>);
+pub(crate) struct Arguments(pub(crate) Map<String, Value>);
 
 impl Arguments {
     /// Removes an argument that is the tool's own, and no field of its request.
-    pub(super) fn take(&mut self, name: &str) -> Option<Value> {
+    pub(crate) fn take(&mut self, name: &str) -> Option<Value> {
         self.0.shift_remove(name)
     }
 
-    pub(super) fn into_request<Message: Name + Default>(self) -> Result<Message> {
+    pub(crate) fn into_request<Message: Name + Default>(self) -> Result<Message> {
         json::from_value(self.0.into())
     }
 }
 
 /// The same answer twice: as text for a model, and as data for a program.
-pub(super) struct Reply {
-    pub(super) text: String,
-    pub(super) data: Value,
+pub(crate) struct Reply {
+    pub(crate) text: String,
+    pub(crate) data: Value,
 }
 
 impl From<Reply> for CallToolResult {

@@ -29,7 +29,7 @@ fn zeros_are_written_out_and_what_is_unset_is_null() {
     assert_eq!((&written["pending"], &written["failures"]), (&json!(0), &json!([])));
     assert_eq!(
         to_string(&v1::Hit::default()),
-        r#"{"memory":null,"score":0.0,"excerpt":false,"explanation":[],"before":[],"after":[]}"#
+        r#"{"memory":null,"score":0.0,"excerpt":false,"explanation":[],"before":[],"after":[],"conflicts_with":[]}"#
     );
 }
 

@@ -1,30 +1,48 @@
-//! The graph service: it finds links between similar memories, and walks them.
+//! The graph service: it finds entities, facts, updates and links in new memories, and walks them.
 
-mod linking;
+mod communities;
+mod conflicts;
+mod entities;
+mod explore;
+mod facts;
+mod learning;
+mod search;
+mod view;
 mod walk;
 
 use scrubjay_proto::v1::{
-    ListRelatedRequest, ListRelatedResponse,
+    ExploreRequest, ExploreResponse, ListCommunitiesRequest, ListCommunitiesResponse,
+    ListConflictsRequest, ListConflictsResponse, ListEntitiesRequest, ListEntitiesResponse,
+    ListFactsRequest, ListFactsResponse, ListRelatedRequest, ListRelatedResponse, Review,
+    ReviewMemoryRequest, SearchGraphRequest, SearchGraphResponse,
     graph_service_server::{GraphService, GraphServiceServer},
 };
 use scrubjay_runtime::{Peers, Tasks, Worker, rpcs};
 use scrubjay_store::Store;
 use tonic::service::Routes;
 
+#[derive(Clone)]
 struct Graph {
     store: Store,
+    peers: Peers,
 }
 
 /// Starts the service's worker, and returns its routes.
 pub fn start(worker: Worker, peers: Peers, tasks: &Tasks) -> Routes {
-    let graph = Graph { store: worker.store.clone() };
-    let linking = linking::Linking { store: worker.store.clone(), peers };
-    tasks.spawn(|shutdown| worker.run(linking, shutdown));
+    let graph = Graph { store: worker.store.clone(), peers };
+    tasks.spawn(|shutdown| worker.run(learning::Learning(graph.clone()), shutdown));
     Routes::new(GraphServiceServer::new(graph))
 }
 
 rpcs! {
     impl GraphService for Graph {
+        explore(ExploreRequest) -> ExploreResponse = surroundings;
+        search_graph(SearchGraphRequest) -> SearchGraphResponse = search;
+        list_entities(ListEntitiesRequest) -> ListEntitiesResponse = entities;
+        list_facts(ListFactsRequest) -> ListFactsResponse = facts;
+        list_communities(ListCommunitiesRequest) -> ListCommunitiesResponse = communities;
+        list_conflicts(ListConflictsRequest) -> ListConflictsResponse = conflicts;
+        review_memory(ReviewMemoryRequest) -> Review = review;
         list_related(ListRelatedRequest) -> ListRelatedResponse = related;
     }
 }

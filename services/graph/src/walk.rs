@@ -37,7 +37,12 @@ impl Graph {
         let (mut reached, mut seen, mut frontier) =
             (Vec::new(), HashSet::from([start]), vec![start]);
         for depth in (1..).take(depths) {
-            let mut links = reader.links(&std::mem::take(&mut frontier)).await?;
+            let starts = std::mem::take(&mut frontier);
+            let outward = |link: Link| match starts.contains(&link.from) {
+                true => link,
+                false => Link { from: link.to, to: link.from, ..link },
+            };
+            let mut links = Vec::from_iter(reader.links(&starts).await?.into_iter().map(outward));
             links.sort_by(|left, right| {
                 right.strength.total_cmp(&left.strength).then(left.to.cmp(&right.to))
             });

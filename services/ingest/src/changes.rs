@@ -1,6 +1,6 @@
 //! The changes to stored memories that every route shares, each with the work that it causes.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools as _;
 use jiff::Timestamp;
@@ -8,7 +8,7 @@ use scrubjay_core::{
     Body, Error, ErrorKind, Memory, MemoryId, Principal, Result, Role, bus::Step, time,
 };
 use scrubjay_runtime::trace;
-use scrubjay_store::{Durability, Store, Supersession, Work, Writer};
+use scrubjay_store::{Cause, Durability, Store, Supersession, Work, Writer};
 
 /// One caller's transaction.
 pub(crate) struct Changes {
@@ -58,8 +58,8 @@ impl Changes {
             new.position = self.writer.thread_end(thread_key).await?;
         }
         self.writer.update_memory(&new).await?;
-        if new.body.content != old.body.content {
-            self.writer.unlink(new.id).await?;
+        if reads_differently(&old.body, &new.body) {
+            self.withdraw_findings(new.id).await?;
         }
         let trace = trace::current();
         let work = steps_between(&old, &new).map(|step| work(step, &new, &trace)).collect_vec();
@@ -80,24 +80,62 @@ impl Changes {
             return Err(Error::invalid("a memory cannot replace itself"));
         }
         let supersessions = olds.iter().map(|&old| supersession(old, new, self.now)).collect_vec();
-        self.writer.supersede(&supersessions, self.now).await?;
-        self.reindex(olds.to_vec()).await
+        self.supersede(&supersessions).await
     }
 
-    /// Undoes the replacement of a memory.
-    pub(crate) async fn reinstate(&mut self, id: MemoryId) -> Result<()> {
-        self.writer.undo_supersessions(&self.caller.user, id, self.now).await?;
+    pub(crate) async fn supersede(&mut self, supersessions: &[Supersession]) -> Result<()> {
+        self.writer.supersede(supersessions).await?;
+        self.reindex(supersessions.iter().map(|each| each.old).collect()).await
+    }
+
+    /// Undoes the replacement of a memory, or only that `by` one other.
+    pub(crate) async fn reinstate(&mut self, id: MemoryId, by: Option<MemoryId>) -> Result<()> {
+        self.writer.undo_supersessions(&self.caller.user, id, by, self.now).await?;
         self.reindex(vec![id]).await
     }
 
+    /// What a memory has absorbed goes with it, or the same words would come back.
     pub(crate) async fn erase(&mut self, memories: &[Memory]) -> Result<()> {
+        let (mut all, mut frontier) = (memories.to_vec(), 0);
+        while frontier < all.len() {
+            let survivors = all[frontier..]
+                .iter()
+                .map(|memory| (memory.id, memory.pool()))
+                .collect::<HashMap<_, _>>();
+            let mut merges =
+                self.writer.supersessions_by(&survivors.keys().copied().collect_vec()).await?;
+            merges.retain(|each| {
+                each.cause == Cause::Merge && all.iter().all(|known| known.id != each.old)
+            });
+            let absorbed = self
+                .writer
+                .load(&merges.iter().map(|each| each.old).collect_vec(), self.now)
+                .await?;
+            let is_beside = |old: &Memory| {
+                merges.iter().any(|each| each.old == old.id && survivors[&each.new] == old.pool())
+            };
+            frontier = all.len();
+            all.extend(absorbed.into_iter().filter(is_beside));
+        }
+        self.erase_just(&all).await
+    }
+
+    async fn erase_just(&mut self, memories: &[Memory]) -> Result<()> {
         let ids = memories.iter().map(|memory| memory.id).collect_vec();
         let replaced = self.writer.supersessions_by(&ids).await?;
         let replacements = self.writer.supersessions_of(&ids).await?;
         self.writer.delete_memories(&ids).await?;
-        self.writer.supersede(&bridges(&ids, &replaced, &replacements), self.now).await?;
+        self.writer.supersede(&bridges(&ids, &replaced, &replacements)).await?;
         self.enqueue_index(memories).await?;
         self.reindex(replaced.iter().map(|each| each.old).collect()).await
+    }
+
+    /// Takes back all that the graph made of a memory. Nothing of the old text outlasts the edit.
+    async fn withdraw_findings(&mut self, id: MemoryId) -> Result<()> {
+        self.writer.unlink(id).await?;
+        self.writer.drop_statements(&[id]).await?;
+        let freed = self.writer.withdraw_inferred(id).await?;
+        self.reindex(freed).await
     }
 
     async fn reindex(&mut self, ids: Vec<MemoryId>) -> Result<()> {
@@ -120,13 +158,30 @@ pub(crate) fn work(step: Step, memory: &Memory, trace: &str) -> Work {
 /// The background work that an edit calls for.
 pub(crate) fn steps_between(old: &Memory, new: &Memory) -> impl Iterator<Item = Step> + use<> {
     let text_changed = (&new.body.title, &new.body.content) != (&old.body.title, &old.body.content);
-    [Step::Index].into_iter().chain(text_changed.then_some(Step::Embed))
+    // Graph work follows embedding in any case.
+    let next = if text_changed {
+        Some(Step::Embed)
+    } else {
+        reads_differently(&old.body, &new.body).then_some(Step::Graph)
+    };
+    [Step::Index].into_iter().chain(next)
+}
+
+/// Whether the graph could make something else of the one than of the other.
+fn reads_differently(old: &Body, new: &Body) -> bool {
+    fn read(body: &Body) -> impl PartialEq {
+        let Body {
+            content, stated, speaker, details, project, kind, occurred_at, valid_from, ..
+        } = body;
+        (content, stated, speaker, &details.attendees, project, kind, occurred_at, valid_from)
+    }
+    read(old) != read(new)
 }
 
 /// A replacement takes effect when the new memory starts to hold, or else when it was said.
 pub(crate) fn supersession(old: MemoryId, new: &Memory, now: Timestamp) -> Supersession {
     let effective_at = new.body.valid_from.unwrap_or(new.body.occurred_at.min(now));
-    Supersession { old, new: new.id, effective_at }
+    Supersession { old, new: new.id, effective_at, recorded_at: now, cause: Cause::Stated }
 }
 
 pub(crate) fn check_version(memory: &Memory, expected: i32) -> Result<()> {

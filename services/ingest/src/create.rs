@@ -10,34 +10,42 @@ mod transcript;
 use itertools::Itertools as _;
 use jiff::Timestamp;
 use scrubjay_core::{
-    Body, Digest, Error, Kind, MemoryId, Principal, Result, Role, Visibility, limits, time,
+    Body, Digest, Error, JobId, Kind, MemoryId, Principal, Result, Role, Visibility, limits, time,
 };
+use scrubjay_prose::event_at;
 use scrubjay_proto::{
-    convert::{self, Enumeration as _, read_ids, read_optional, read_tags, read_time},
+    convert::{
+        self, Enumeration as _, read_ids, read_optional, read_statements, read_tags, read_time,
+    },
     v1::{BatchCreateMemoriesRequest, BatchCreateMemoriesResponse, CreateMemoryRequest, Memory},
 };
 use scrubjay_runtime::trace;
+use scrubjay_store::Writer;
 
 pub(crate) use self::committer::Committer;
+use self::plan::Plan;
 use crate::{
     Ingest,
+    extraction::Order,
     receipts::{self, RequestKey},
 };
 
 /// One caller's new memories, to be stored all or none.
-struct Write {
+pub(crate) struct Write {
     caller: Principal,
     drafts: Vec<Draft>,
     /// A batch's messages may have been sent before. A lone message is always a new event.
     is_transcript: bool,
+    extraction: Option<Order>,
     trace: String,
 }
 
 /// What became of a [`Write`].
 #[derive(Clone)]
-struct Stored {
-    memories: Vec<scrubjay_core::Memory>,
+pub(crate) struct Stored {
+    pub(crate) memories: Vec<scrubjay_core::Memory>,
     added: usize,
+    job: Option<JobId>,
 }
 
 struct Draft {
@@ -57,8 +65,9 @@ impl Ingest {
     ) -> Result<Memory> {
         caller.require(Role::Writer)?;
         let drafts = vec![Draft::read(&caller, request, time::now())?];
-        let stored = self.store_drafts(caller, drafts, false).await?.memories.pop();
-        stored.ok_or_else(|| Error::internal("a write stored nothing"))
+        let stored = self.committer.commit(Write::new(caller, drafts)).await?.memories.pop();
+        let memory = stored.ok_or_else(|| Error::internal("a write stored nothing"))?;
+        Ok(convert::memory(memory, time::now()))
     }
 
     pub(crate) async fn create_batch(
@@ -72,6 +81,7 @@ impl Ingest {
         }
         limits::check("memories", request.memories.len(), limits::BATCH_MEMORIES, "entries")?;
         let (batch_key, now) = (RequestKey::read(&request.request_id, &request)?, time::now());
+        let extraction = Order::read(request.extraction, self.extractor.is_some())?;
         let read = |(index, request)| {
             let draft = Draft::read(&caller, request, now);
             let draft = draft.map_err(|error| error.at(format_args!("memories[{index}]")))?;
@@ -82,25 +92,55 @@ impl Ingest {
         if !drafts.iter().filter_map(|draft| Some(&draft.key.as_ref()?.id)).all_unique() {
             return Err(receipts::reused());
         }
-        self.store_drafts(caller, drafts, true).await
-    }
-
-    async fn store_drafts(
-        &self,
-        caller: Principal,
-        drafts: Vec<Draft>,
-        is_transcript: bool,
-    ) -> Result<BatchCreateMemoriesResponse> {
-        let write = Write { caller, drafts, is_transcript, trace: trace::current() };
-        let Stored { memories, added } = self.committer.commit(write).await?;
+        let write = Write { is_transcript: true, extraction, ..Write::new(caller.clone(), drafts) };
+        let Stored { memories, added, job } = self.committer.commit(write).await?;
         Ok(BatchCreateMemoriesResponse {
             memories: convert::memories(memories, time::now()),
             added: added.try_into().map_err(Error::internal)?,
+            job: match job {
+                Some(id) => Some(self.describe_job(&caller, id).await?),
+                None => None,
+            },
         })
     }
 }
 
+/// Carries out one tenant's writes in a transaction. One that is refused fails alone.
+pub(crate) async fn store_within(
+    writer: &mut Writer,
+    writes: &[Write],
+) -> Result<Vec<Result<Stored>>> {
+    let now = time::now();
+    let mut plan = Plan::prepare(writer, writes, now).await?;
+    let mut outcomes = writes.iter().map(|write| plan.add(write)).collect_vec();
+    plan.execute(writer).await?;
+    for (write, outcome) in writes.iter().zip(&mut outcomes) {
+        if let (Some(order), Ok(stored)) = (&write.extraction, outcome) {
+            stored.job = order.place(writer, &stored.memories, &write.trace, now).await?;
+        }
+    }
+    Ok(outcomes)
+}
+
+impl Write {
+    /// Stores bodies that are known to be valid.
+    pub(crate) fn of_bodies(caller: Principal, bodies: impl IntoIterator<Item = Body>) -> Self {
+        let drafts = bodies.into_iter().map(|body| Draft::new(&caller, body)).collect();
+        Self::new(caller, drafts)
+    }
+
+    fn new(caller: Principal, drafts: Vec<Draft>) -> Self {
+        Self { caller, drafts, is_transcript: false, extraction: None, trace: trace::current() }
+    }
+}
+
 impl Draft {
+    fn new(caller: &Principal, mut body: Body) -> Self {
+        body.event_at = event_at(&body.content, body.occurred_at);
+        let fingerprint = body.fingerprint(&caller.user);
+        Self { body, fingerprint, is_timed: true, replaces: Vec::new(), key: None }
+    }
+
     fn read(caller: &Principal, request: CreateMemoryRequest, now: Timestamp) -> Result<Self> {
         let key = RequestKey::read(&request.request_id, &request)?;
         let occurred_at = read_time("occurred_at", request.occurred_at)?;
@@ -123,15 +163,15 @@ impl Draft {
             importance: request.importance.unwrap_or(defaults.importance),
             confidence: request.confidence.unwrap_or(defaults.confidence),
             source: request.source.unwrap_or_default().try_into()?,
+            stated: read_statements(request.entities, request.facts)?,
             ..defaults
         };
         body.validate()?;
         Ok(Self {
-            fingerprint: body.fingerprint(&caller.user),
-            body,
             is_timed: occurred_at.is_some(),
             replaces: read_ids("replaces", &request.replaces, limits::REFERENCES)?,
             key,
+            ..Self::new(caller, body)
         })
     }
 }

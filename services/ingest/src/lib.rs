@@ -3,8 +3,13 @@
 mod apply;
 mod changes;
 mod create;
+mod extraction;
 mod forget;
+mod jobs;
+mod pairs;
+mod prune;
 mod receipts;
+mod repeat;
 mod retry;
 mod update;
 
@@ -17,31 +22,40 @@ use scrubjay_proto::{
     v1::{
         BatchCreateMemoriesRequest, BatchCreateMemoriesResponse, CreateMemoryRequest,
         DeleteMemoryRequest, DeleteMemoryResponse, ForgetMemoriesRequest, ForgetMemoriesResponse,
-        Memory, RetryFailedWorkRequest, RetryFailedWorkResponse, UpdateMemoryRequest,
+        GetJobRequest, GetUsageRequest, Job, ListJobsRequest, ListJobsResponse, Memory,
+        RetryFailedWorkRequest, RetryFailedWorkResponse, RetryJobRequest, SettleConflictRequest,
+        SettleConflictResponse, UpdateMemoryRequest, Usage,
         ingest_service_server::{IngestService, IngestServiceServer},
+        job_service_server::{JobService, JobServiceServer},
     },
 };
-use scrubjay_runtime::{Relay, Tasks, rpcs};
+use scrubjay_runtime::{Relay, Tasks, Worker, rpcs};
 use scrubjay_store::Store;
 use tonic::service::Routes;
 
 use crate::create::Committer;
+pub use crate::extraction::Extractor;
 
 #[derive(Clone)]
 struct Ingest {
     store: Store,
     relay: Relay,
     committer: Committer,
+    /// Nothing when there is no language model.
+    extractor: Option<Extractor>,
 }
 
 /// Starts the service's background tasks, and returns its routes.
-pub fn start(store: Store, relay: Relay, tasks: &Tasks) -> Routes {
-    tasks.spawn_abortable(receipts::prune(store.clone()));
+pub fn start(worker: Worker, extractor: Option<Extractor>, tasks: &Tasks) -> Routes {
+    let Worker { store, relay, .. } = worker.clone();
+    tasks.spawn_abortable(prune::keep_pruning(store.clone()));
     let committer = Committer::start(store.clone(), relay.clone());
-    let ingest = Ingest { store, relay, committer };
+    let ingest = Ingest { store, relay, committer, extractor };
+    jobs::start_workers(&ingest, worker, tasks);
     Routes::new(
         IngestServiceServer::new(ingest.clone()).max_decoding_message_size(limits::REQUEST_BYTES),
     )
+    .add_service(JobServiceServer::new(ingest.clone()))
     .add_service(ChangeServiceServer::new(ingest))
 }
 
@@ -52,7 +66,17 @@ rpcs! {
         update_memory(UpdateMemoryRequest) -> Memory = update;
         delete_memory(DeleteMemoryRequest) -> DeleteMemoryResponse = delete;
         forget_memories(ForgetMemoriesRequest) -> ForgetMemoriesResponse = forget;
+        settle_conflict(SettleConflictRequest) -> SettleConflictResponse = settle;
         retry_failed_work(RetryFailedWorkRequest) -> RetryFailedWorkResponse = retry;
+    }
+}
+
+rpcs! {
+    impl JobService for Ingest {
+        get_job(GetJobRequest) -> Job = job;
+        list_jobs(ListJobsRequest) -> ListJobsResponse = jobs;
+        retry_job(RetryJobRequest) -> Job = requeue;
+        get_usage(GetUsageRequest) -> Usage = usage;
     }
 }
 

@@ -1,13 +1,7 @@
 //! `request_id`: a retried write returns its first result.
 
-use std::time::Duration;
-
-use scrubjay_core::{Digest, Error, ErrorKind, MemoryId, Result, UserId, limits, time};
-use scrubjay_runtime::persist;
-use scrubjay_store::{Durability, Receipt, Store};
-
-const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
-const PRUNE_INTERVAL: Duration = Duration::from_hours(1);
+use scrubjay_core::{Digest, Error, ErrorKind, MemoryId, Result, UserId, limits};
+use scrubjay_store::Receipt;
 
 /// A request's id, with a digest that tells a retry from another request under the same id.
 #[derive(Debug, Clone)]
@@ -53,20 +47,4 @@ impl RequestKey {
 pub(crate) fn reused() -> Error {
     Error::new(ErrorKind::Conflict, "this request_id was used for a different request")
         .because("request_id_reused")
-}
-
-/// Deletes old receipts, for as long as the service runs.
-pub(crate) async fn prune(store: Store) {
-    let prune_once = || async {
-        for tenant in store.tenants().await? {
-            let mut writer = store.write(&tenant, Durability::Repeatable).await?;
-            writer.delete_receipts_before(time::now() - KEPT_FOR).await?;
-            _ = writer.commit().await?;
-        }
-        Ok(())
-    };
-    loop {
-        persist("prune receipts", prune_once).await;
-        tokio::time::sleep(PRUNE_INTERVAL).await;
-    }
 }

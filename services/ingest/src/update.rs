@@ -3,8 +3,11 @@
 use scrubjay_core::{
     Body, Error, Kind, MemoryId, Principal, Result, State, Visibility, limits, text::preview,
 };
+use scrubjay_prose::event_at;
 use scrubjay_proto::{
-    convert::{self, Enumeration as _, read_ids, read_optional, read_tags, read_time},
+    convert::{
+        self, Enumeration as _, read_ids, read_optional, read_statements, read_tags, read_time,
+    },
     v1::{Memory, UpdateMemoryRequest},
 };
 use scrubjay_store::Durability;
@@ -47,7 +50,7 @@ impl Ingest {
         }
         // What replaces another is current itself, which also keeps replacements free of cycles.
         if restores || !replaces.is_empty() {
-            changes.reinstate(id).await?;
+            changes.reinstate(id, None).await?;
         }
         changes.revise(old, body).await?;
 
@@ -84,11 +87,22 @@ fn edited(mut body: Body, request: UpdateMemoryRequest) -> Result<Body> {
         }
     };
     let project = request.project.map(|project| read_optional("project", &project)).transpose()?;
+    let content = request.content.unwrap_or_else(|| body.content.clone());
+    let occurred_at = read_time("occurred_at", request.occurred_at)?.unwrap_or(body.occurred_at);
+    let mut stated = read_statements(request.entities, request.facts)?;
+    // What was stated of the old text may be just what the edit takes out.
+    if content == body.content {
+        let kept = body.stated;
+        stated.entities = if stated.entities.is_empty() { kept.entities } else { stated.entities };
+        stated.facts = if stated.facts.is_empty() { kept.facts } else { stated.facts };
+    }
     Ok(Body {
+        event_at: event_at(&content, occurred_at),
+        stated,
         visibility: Visibility::read("visibility", request.visibility)?.unwrap_or(body.visibility),
         project: project.unwrap_or(body.project),
         kind: Kind::read("kind", request.kind)?.unwrap_or(body.kind),
-        content: request.content.unwrap_or(body.content),
+        content,
         title: request.title.unwrap_or(body.title),
         tags: if request.tags.is_empty() { body.tags } else { read_tags(&request.tags)? },
         metadata: if request.metadata.is_empty() { body.metadata } else { request.metadata },
@@ -96,7 +110,7 @@ fn edited(mut body: Body, request: UpdateMemoryRequest) -> Result<Body> {
         details: request.details.map_or(Ok(body.details), TryInto::try_into)?,
         speaker: request.speaker.unwrap_or(body.speaker),
         thread: request.thread.unwrap_or(body.thread),
-        occurred_at: read_time("occurred_at", request.occurred_at)?.unwrap_or(body.occurred_at),
+        occurred_at,
         valid_from: read_time("valid_from", request.valid_from)?.or(body.valid_from),
         valid_to: read_time("valid_to", request.valid_to)?.or(body.valid_to),
         expires_at: read_time("expires_at", request.expires_at)?.or(body.expires_at),

@@ -1,8 +1,6 @@
 //! What to know when starting on a project or a day.
 
-use scrubjay_core::{
-    Filter, Kind, Principal, ProjectFilter, Result, State, limits, text::preview, time,
-};
+use scrubjay_core::{Filter, Kind, Principal, ProjectFilter, Result, State, limits, time};
 use scrubjay_proto::{
     convert::{self, read_optional},
     v1::{GetBriefRequest, GetBriefResponse},
@@ -12,7 +10,6 @@ use scrubjay_store::Selection;
 use crate::Search;
 
 const DEFAULT_LIMIT: usize = 10;
-const OPENING_CHARS: usize = 600;
 const STANDALONE_KINDS: [Kind; 5] =
     [Kind::Fact, Kind::Insight, Kind::Topic, Kind::Meeting, Kind::Reflection];
 
@@ -23,8 +20,7 @@ impl Search {
         request: GetBriefRequest,
     ) -> Result<GetBriefResponse> {
         let limit = limits::count_or("limit", request.limit, DEFAULT_LIMIT, limits::HITS)?;
-        let project = read_optional("project", &request.project)?
-            .map_or(ProjectFilter::Any, ProjectFilter::OrUnfiled);
+        let project = ProjectFilter::around(read_optional("project", &request.project)?);
         let now = time::now();
         let mut reader = self.store.read(&caller.tenant).await?;
         let mut shown = Vec::new();
@@ -44,10 +40,9 @@ impl Search {
             };
             let mut memories = reader.list(&selection, None, limit + shown.len()).await?;
             memories.retain(|memory| !shown.contains(&memory.id));
-            for mut memory in memories.into_iter().take(limit) {
+            for memory in memories.into_iter().take(limit) {
                 shown.push(memory.id);
-                memory.body.content = preview(&memory.body.content, OPENING_CHARS);
-                section.push(convert::memory(memory, now));
+                section.push(convert::opening(memory, now));
             }
         }
         let [pinned, commitments, decisions, recent] = sections;

@@ -1,8 +1,7 @@
 //! What ranking notices about a passage, worked out once when it is indexed.
 
 use scrubjay_core::text::{words, year};
-
-use crate::query::period::is_month;
+use scrubjay_prose::period::is_month;
 
 /// It ends on a question.
 pub(crate) const ASKS: u8 = 1;

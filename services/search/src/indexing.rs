@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use async_trait::async_trait;
 use scrubjay_core::{MemoryId, Result, TenantId, bus::Step, index::Change, time};
-use scrubjay_runtime::{Failures, Handler, Tasks, Worker, persist};
+use scrubjay_runtime::{Failures, Handler, Tasks, Worker, blocking, persist};
 use scrubjay_store::Work;
 
 use self::embed::Embedding;
@@ -80,11 +80,4 @@ impl Search {
     pub(crate) fn embedder_is_ready(&self) -> bool {
         self.embedder.as_ref().is_none_or(|embedder| embedder.model().is_ok())
     }
-}
-
-/// Runs text analysis off the threads that serve calls.
-pub(crate) async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(scrubjay_core::Error::internal)
 }

@@ -15,6 +15,10 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use scrubjay_core::{Result, embedder::Embedder, index::Index, reranker::Reranker};
+use scrubjay_proto::internal::{
+    FindAlikeRequest, FindAlikeResponse,
+    likeness_service_server::{LikenessService, LikenessServiceServer},
+};
 use scrubjay_proto::v1::{
     FindSimilarRequest, FindSimilarResponse, GetBriefRequest, GetBriefResponse, GetMemoryRequest,
     GetReindexRequest, GetStatusRequest, GetStatusResponse, ListMemoriesRequest,
@@ -56,7 +60,8 @@ pub async fn start(
         settled: Arc::default(),
     };
     indexing::start(&search, worker, tasks).await?;
-    Ok(Routes::new(SearchServiceServer::new(search)))
+    Ok(Routes::new(SearchServiceServer::new(search.clone()))
+        .add_service(LikenessServiceServer::new(search)))
 }
 
 rpcs! {
@@ -70,5 +75,11 @@ rpcs! {
         get_status(GetStatusRequest) -> GetStatusResponse = status;
         start_reindex(StartReindexRequest) -> Reindex = reindex;
         get_reindex(GetReindexRequest) -> Reindex = reindexed;
+    }
+}
+
+rpcs! {
+    impl LikenessService for Search {
+        find_alike(FindAlikeRequest) -> FindAlikeResponse = alike;
     }
 }

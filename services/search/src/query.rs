@@ -3,7 +3,6 @@
 //! Much depends on what the caller's memories hold, so a query is read in steps. Each step says
 //! which terms it wants to know about, and the next takes their rarities.
 
-pub(crate) mod period;
 mod spelling;
 
 use std::ops::Range;
@@ -12,8 +11,8 @@ use foldhash::{HashMap, HashSet};
 use itertools::Itertools as _;
 use jiff::Timestamp;
 use scrubjay_core::text::{Term, Word, codes, is_stop_word, words};
+use scrubjay_prose::period::{self, Period};
 
-use self::period::Period;
 pub(crate) use self::spelling::Respellings;
 
 /// Only the rarest terms of a very long query are searched for.

@@ -24,6 +24,10 @@ pub(crate) const CONFIDENT: f32 = 0.5;
 const SPREAD: f32 = 0.5;
 /// Log-odds past this say more about the first hit, but nothing about the others.
 const SURE: f32 = 3.0;
+/// Strengths this close differ only by rounding.
+const TIE: f32 = 1e-5;
+/// The signal of a memory that takes the place of an older one which it may contradict.
+const CEDED: &str = "updates_a_hit";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Signal {
@@ -57,10 +61,34 @@ impl Ranked {
         total(&self.signals)
     }
 
+    /// Whether the query names a code or a date that this has, and the other lacks.
+    pub(crate) fn is_singled_out_from(&self, other: Option<&Self>) -> bool {
+        let exactness = |ranked: &Self| {
+            let exact = ranked
+                .signals
+                .iter()
+                .filter(|signal| ["code", "identifier", "date"].contains(&signal.name));
+            exact.map(Signal::contribution).sum::<f32>()
+        };
+        exactness(self) > other.map_or(0.0, exactness) + TIE
+    }
+
+    pub(crate) fn was_ceded(&self) -> bool {
+        self.signals.iter().any(|signal| signal.name == CEDED)
+    }
+
+    /// This rank for the memory `id`, which keeps the signals that it had and is lent the difference.
+    pub(crate) fn ceded_to(&self, id: MemoryId, own: Option<&Self>) -> Self {
+        let (span, mut signals) =
+            own.map(|own| (own.span.clone(), own.signals.clone())).unwrap_or_default();
+        signals.push(Signal::new(CEDED, 1.0, self.strength() - total(&signals)));
+        Self { id, span, signals, confidence: self.confidence.clone() }
+    }
+
     /// From 0 to 1, given the first hit of the same reply.
     pub(crate) fn score(&self, first: &Self) -> f32 {
         let (of_first, behind) = (total(&first.confidence), first.strength() - self.strength());
-        let log_odds = if behind > 0.0 { of_first.min(SURE) - SPREAD * behind } else { of_first };
+        let log_odds = if behind > TIE { of_first.min(SURE) - SPREAD * behind } else { of_first };
         1.0 / (1.0 + (-log_odds).exp())
     }
 }

@@ -1,6 +1,7 @@
 //! Recall: gather candidates by keyword and by meaning, rank them, and fit the reply.
 
 mod candidates;
+mod conflicts;
 mod context;
 mod own_writes;
 mod reply;
@@ -10,16 +11,20 @@ mod unindexed;
 use scrubjay_core::{
     Error, Filter, Memory, MemoryId, Principal, Result, UserId,
     index::{Attributes, Scope},
-    limits, time,
+    limits,
 };
-use scrubjay_proto::v1::{Degradation, RecallRequest, RecallResponse};
+use scrubjay_prose::asks_about_past;
+use scrubjay_proto::{
+    convert::read_moment,
+    v1::{Degradation, RecallRequest, RecallResponse},
+};
 
+pub(crate) use self::{candidates::CANDIDATES, own_writes::Settled, reply::hit};
 use self::{
     candidates::{Lacking, note},
     reply::Form,
     rerank::{RERANKED, rerank},
 };
-pub(crate) use self::{own_writes::Settled, reply::hit};
 use crate::{Search, ranking};
 
 const DEFAULT_LIMIT: usize = 10;
@@ -45,48 +50,54 @@ impl Search {
         lacking.extend(standing.is_backlogged.then_some(Degradation::Backlog));
         lacking.extend(self.health.is_down("graph").then_some(Degradation::Graph));
         let Principal { tenant, user, .. } = caller;
-        let scope = Scope {
-            tenant,
-            pools: standing.pools,
-            filter,
-            now: time::now(),
-            history: request.history,
-        };
+        let mut moment = read_moment(request.as_of, request.known_at, request.history)?;
+        // A caller who gives a time has said exactly which past they mean.
+        if moment.as_of.or(moment.known_at).is_none() {
+            moment.history |= asks_about_past(&request.query, moment.now);
+        }
+        let scope = Scope { tenant, pools: standing.pools, filter, moment };
         let wanted = self.reranker.as_ref().map_or(limit, |_| limit.max(RERANKED));
         let (query, candidates) = self
             .gather(&user, &scope, &request.query, &standing.unindexed, wanted, &mut lacking)
             .await?;
 
         let ranked = ranking::rank(&query, &candidates, wanted + SPARE);
-        let mut hits = self.load(&user, &scope, ranked, |ranked| ranked.id, wanted).await?;
+        let mut hits = self.load(&user, &scope, &ranked, |ranked| ranked.id, wanted).await?;
         if let Some(reranker) = self.reranker.as_deref().filter(|_| !hits.is_empty())
             && let Err(error) = rerank(reranker, &request.query, &mut hits).await
         {
             note(&mut lacking, Degradation::Reranker, &error);
         }
         hits.truncate(limit);
+        let rivals = self.put_newer_first(&user, &scope, &ranked, &mut hits).await?;
+        hits.truncate(limit);
         let memories = hits.iter().map(|(memory, _)| memory).collect();
         let contexts = self.contexts(&user, &scope, memories, reach).await?;
-        Ok(form.reply(hits, contexts, &lacking, scope.now))
+        Ok(form.reply(hits, &rivals, contexts, &lacking, moment.at()))
     }
 
     /// The first `limit` of `found` that hold up against the store, which the index may trail.
-    pub(crate) async fn load<Found>(
+    pub(crate) async fn load<Found: Clone>(
         &self,
         user: &UserId,
         scope: &Scope,
-        mut found: Vec<Found>,
+        found: &[Found],
         id: fn(&Found) -> MemoryId,
         limit: usize,
     ) -> Result<Vec<(Memory, Found)>> {
-        let mut loaded = Vec::with_capacity(limit);
-        while loaded.len() < limit && !found.is_empty() {
-            let next = Vec::from_iter(found.drain(..limit.min(found.len())));
-            let ids = Vec::from_iter(next.iter().map(id));
-            let mut memories =
-                self.store.read(&scope.tenant).await?.get_many(user, &ids, scope.now).await?;
+        let (mut loaded, mut batches) = (Vec::with_capacity(limit), found.chunks(limit));
+        while loaded.len() < limit
+            && let Some(batch) = batches.next()
+        {
+            let ids = Vec::from_iter(batch.iter().map(id));
+            let mut memories = self
+                .store
+                .read(&scope.tenant)
+                .await?
+                .get_many_at(user, &ids, &scope.moment)
+                .await?;
             let stored =
-                next.into_iter().filter_map(|each| Some((memories.remove(&id(&each))?, each)));
+                batch.iter().filter_map(|each| Some((memories.remove(&id(each))?, each.clone())));
             loaded.extend(stored.filter(|(memory, _)| is_in_scope(memory, scope)));
         }
         loaded.truncate(limit);
@@ -96,7 +107,7 @@ impl Search {
 
 /// Whether a memory that the caller may see is one that the search asks for.
 fn is_in_scope(memory: &Memory, scope: &Scope) -> bool {
-    !memory.body.archived
+    memory.held_at(&scope.moment)
         && scope.filter.visibility.is_none_or(|wanted| wanted == memory.body.visibility)
-        && scope.admission().admits(&Attributes::of(&memory.body, memory.valid_to()))
+        && scope.admission().admits(&Attributes::of(memory, memory.valid_to()))
 }

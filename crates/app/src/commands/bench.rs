@@ -2,14 +2,19 @@
 
 mod speed;
 
-use std::{fs, path::PathBuf};
+use std::{fmt::Display, fs, path::PathBuf};
 
 use anyhow::{Context as _, Result};
-use scrubjay_bench::{Corpus, Retrieval, Server, locomo, projects};
+use scrubjay_bench::{Corpus, Retrieval, Server, locomo, projects, updates};
 use scrubjay_core::{Error, ErrorKind, token::Signer};
+use serde::Serialize;
 use url::Url;
 
-use crate::{connection::ServerArgs, data_folder, input, output};
+use crate::{
+    connection::ServerArgs,
+    data_folder, input,
+    output::{self, Format},
+};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -17,6 +22,8 @@ pub(crate) enum Command {
     Locomo(LocomoArgs),
     /// Score recall on the built-in set of software projects, beside BM25 and vectors alone
     Projects(ProjectsArgs),
+    /// Score how updates are told from look-alikes, on the built-in pairs
+    Updates(UpdatesArgs),
     /// Generate a large store, and measure recall's speed, restarts and memory on it
     Scale(speed::ScaleArgs),
     /// Measure durable writes against bare SQLite, and indexing against the bare embedder
@@ -44,6 +51,17 @@ pub(crate) struct ProjectsArgs {
 }
 
 #[derive(clap::Args)]
+pub(crate) struct UpdatesArgs {
+    /// Which pairs to store
+    #[arg(long, value_name = "tuning|held-out", default_value = "held-out")]
+    split: updates::Split,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    server: ServerArgs,
+}
+
+#[derive(clap::Args)]
 struct RetrievalArgs {
     /// The model whose bare time is the floor; name the server's, or `none` to skip it
     #[arg(long, env = "SCRUBJAY_EMBEDDER", hide_env_values = true)]
@@ -59,6 +77,7 @@ pub(crate) async fn run(command: Command) -> Result<()> {
     match command {
         Command::Locomo(args) => run_locomo(args).await,
         Command::Projects(args) => run_projects(args).await,
+        Command::Updates(args) => run_updates(args).await,
         Command::Scale(args) => speed::scale(args).await,
         Command::Writes(args) => speed::writes(args).await,
     }
@@ -76,6 +95,15 @@ async fn run_projects(args: ProjectsArgs) -> Result<()> {
     let corpus = projects::corpus(args.split)?;
     let retrieval = Retrieval { baselines: true, ..args.retrieval.connect().await? };
     args.retrieval.report(&retrieval, &[corpus]).await
+}
+
+async fn run_updates(UpdatesArgs { split, format, server }: UpdatesArgs) -> Result<()> {
+    let server = Server::new(server.locate().await?, signer(&server)?)?;
+    print(&updates::run(&server, split).await?, format.json)
+}
+
+fn print(report: &(impl Serialize + Display), json: bool) -> Result<()> {
+    if json { output::json(&serde_json::to_string(report)?) } else { output::text(report) }
 }
 
 impl RetrievalArgs {
@@ -96,12 +124,7 @@ impl RetrievalArgs {
 
     async fn report(&self, retrieval: &Retrieval, corpora: &[Corpus]) -> Result<()> {
         let interrupted = async { drop(tokio::signal::ctrl_c().await) };
-        let report = retrieval.run(corpora, interrupted).await?;
-        if self.json {
-            output::json(&serde_json::to_string(&report)?)
-        } else {
-            output::text(report)
-        }
+        print(&retrieval.run(corpora, interrupted).await?, self.json)
     }
 }
 

@@ -56,6 +56,43 @@ macro_rules! filtered {
 
 filtered!(RecallRequest, ListMemoriesRequest, ForgetMemoriesRequest);
 
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Time")]
+pub(super) struct When {
+    /// What was true at this time
+    #[arg(long, value_name = "TIME", value_parser = timestamp)]
+    pub(super) as_of: Option<Timestamp>,
+    /// What had been recorded by this time
+    #[arg(long, value_name = "TIME", value_parser = timestamp)]
+    pub(super) known_at: Option<Timestamp>,
+    /// Include what was superseded or no longer holds
+    #[arg(long)]
+    pub(super) history: bool,
+}
+
+/// The part of the graph to look at.
+#[derive(Debug, clap::Args)]
+pub(super) struct Lens {
+    /// Only this project and memories with none
+    #[arg(long, short)]
+    project: Option<ProjectId>,
+    #[command(flatten)]
+    when: When,
+}
+
+/// Lets each request of the graph start from a [`Lens`].
+macro_rules! lensed {
+    ($($request:ident),+) => {$(
+        impl From<Lens> for scrubjay_proto::v1::$request {
+            fn from(Lens { project, when: When { as_of, known_at, history } }: Lens) -> Self {
+                Self { project: or_empty(project), as_of, known_at, history, ..Self::default() }
+            }
+        }
+    )+};
+}
+
+lensed!(ExploreRequest, ListEntitiesRequest, ListFactsRequest, ListCommunitiesRequest);
+
 pub(super) fn or_empty(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use itertools::Itertools as _;
 use scrubjay_proto::v1::{Degradation, Hit, RecallRequest};
 
-use super::fields::{Filters, positive};
+use super::fields::{Filters, When, positive};
 use crate::{
     connection::{ClientArgs, reply},
     output::{self, Format},
@@ -22,9 +22,6 @@ pub(crate) struct Args {
     /// How many memories, up to 100
     #[arg(long, short = 'n', default_value_t = 10, value_parser = positive())]
     limit: i32,
-    /// Include memories that were superseded or no longer hold
-    #[arg(long)]
-    history: bool,
     /// Cut the reply to about this many tokens
     #[arg(long, value_name = "N", value_parser = positive())]
     max_tokens: Option<i32>,
@@ -42,6 +39,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     filters: Filters,
     #[command(flatten)]
+    when: When,
+    #[command(flatten)]
     client: ClientArgs,
 }
 
@@ -49,7 +48,9 @@ pub(crate) async fn run(args: Args) -> Result<()> {
     let request = RecallRequest {
         query: args.query.join(" "),
         limit: args.limit,
-        history: args.history,
+        as_of: args.when.as_of,
+        known_at: args.when.known_at,
+        history: args.when.history,
         max_tokens: args.max_tokens.unwrap_or_default(),
         context: args.context,
         min_score: args.min_score,
@@ -75,6 +76,10 @@ pub(crate) async fn run(args: Args) -> Result<()> {
 
 fn entry(hit: &Hit, max_chars: usize) -> Option<String> {
     let remark = format!("score {:.2}{}", hit.score, if hit.excerpt { "  excerpt" } else { "" });
+    let remark = hit
+        .conflicts_with
+        .iter()
+        .fold(remark, |remark, id| format!("{remark}  may conflict with {id}"));
     let reasons =
         hit.explanation.iter().map(|each| format!("{} {:+.2}", each.name, each.contribution));
     let reasons = (!hit.explanation.is_empty()).then(|| format!("    = {}", reasons.format(", ")));

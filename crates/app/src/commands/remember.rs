@@ -1,15 +1,18 @@
 //! `scrubjay remember`.
 
+use std::io::{self, IsTerminal as _};
+
 use anyhow::Result;
 use prost_types::Timestamp;
 use scrubjay_core::{Kind, MemoryId, ProjectId};
-use scrubjay_proto::v1::{CreateMemoryRequest, Source, Visibility};
+use scrubjay_proto::v1::{CreateMemoryRequest, Review, ReviewMemoryRequest, Source, Visibility};
 
 use super::fields::{choice, or_empty, timestamp};
 use crate::{
     connection::{ClientArgs, reply},
     input,
-    output::Format,
+    output::{self, Format},
+    render,
 };
 
 #[derive(clap::Args)]
@@ -108,7 +111,29 @@ pub(crate) async fn run(args: Args) -> Result<()> {
         ..CreateMemoryRequest::default()
     };
     let memory = reply(clients.ingest().create_memory(request).await)?;
-    args.format.print(&memory, |memory| memory.id.clone())
+    args.format.print(&memory, |memory| memory.id.clone())?;
+    // A script wants the id alone, and no wait. The write has succeeded in any case.
+    if !args.format.json
+        && io::stderr().is_terminal()
+        && let Ok(review) =
+            reply(clients.graph().review_memory(ReviewMemoryRequest { id: memory.id }).await)
+    {
+        report(review);
+    }
+    Ok(())
+}
+
+fn report(Review { replaced, replaced_by, near_duplicates, conflicts, .. }: Review) {
+    for (heading, memories) in [
+        ("It supersedes", replaced),
+        ("It is superseded by", Vec::from_iter(replaced_by)),
+        ("It may contradict", conflicts),
+        ("Near-duplicates", near_duplicates),
+    ] {
+        if !memories.is_empty() {
+            output::note(format_args!("\n{heading}:\n{}", render::openings(&memories, "")));
+        }
+    }
 }
 
 fn key_and_value(text: &str) -> Result<(String, String), &'static str> {

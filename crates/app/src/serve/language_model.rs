@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use scrubjay_core::language_model::LanguageModel;
+use scrubjay_ingest::Extractor;
 use scrubjay_llm::{RemoteModel, Settings};
 use scrubjay_provider::Provider;
 use url::Url;
@@ -31,16 +31,16 @@ pub(super) struct LanguageModelArgs {
     llm_timeout: Duration,
     /// How many tokens each tenant may use in a UTC day [default: no limit]
     #[arg(long = "llm-daily-tokens", env = "SCRUBJAY_LLM_DAILY_TOKENS", value_name = "N")]
-    pub(super) daily_tokens: Option<u32>,
+    daily_tokens: Option<u32>,
     /// How often a job may fail before it waits for a retry by hand
     #[arg(long = "llm-tries", env = "SCRUBJAY_LLM_TRIES", value_name = "N", default_value_t = 3)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
-    pub(super) tries: u32,
+    tries: u32,
 }
 
 impl LanguageModelArgs {
     /// Sends nothing, so a provider that is down does not stop the start.
-    pub(super) fn open(&self) -> Result<Option<Arc<dyn LanguageModel>>> {
+    pub(super) fn open(&self) -> Result<Option<Extractor>> {
         let (url, model) = match (given(self.llm_url.as_deref()), given(self.llm_model.as_deref()))
         {
             (Some(url), Some(model)) => (url, model.to_owned()),
@@ -59,7 +59,8 @@ impl LanguageModelArgs {
         let (provider, key, timeout) =
             (self.llm_provider, secret_in(KEY_VARIABLE)?, self.llm_timeout);
         let model = RemoteModel::new(Settings { url, provider, model, key, timeout });
-        Ok(Some(Arc::new(model.map_err(|error| error.at(KEY_VARIABLE))?)))
+        let model = Arc::new(model.map_err(|error| error.at(KEY_VARIABLE))?);
+        Ok(Some(Extractor { model, daily_tokens: self.daily_tokens, tries: self.tries }))
     }
 }
 

@@ -5,7 +5,10 @@ use clap::ValueEnum as _;
 use itertools::Itertools as _;
 use scrubjay_core::token::Signer;
 
-use super::settings::{Args, BackEnds, Role};
+use super::{
+    listeners::Listener,
+    settings::{Args, BackEnds, Role},
+};
 use crate::{
     data_folder::{configured_secret, random_secret, secret_in},
     input::invalid,
@@ -19,14 +22,12 @@ pub(super) struct Layout {
     /// Whether other processes hold the key too, and so may call this one's services.
     pub(super) takes_internal_calls: bool,
     pub(super) needs_folder: bool,
+    /// The profiles' listeners, which only a gateway has.
+    pub(super) listeners: Vec<Listener>,
 }
 
 impl Layout {
     pub(super) fn of(args: &Args) -> Result<Self> {
-        ensure!(
-            !args.no_auth || args.listen.ip().is_loopback(),
-            invalid(format!("--no-auth needs a loopback address, and {} is not one", args.listen)),
-        );
         let all = Role::value_variants().iter().copied();
         let roles = all.filter(|role| args.roles.is_empty() || args.roles.contains(role)).collect();
         let (shared_key, secret) = (secret_in(INTERNAL_KEY)?, configured_secret()?);
@@ -39,7 +40,14 @@ impl Layout {
             takes_internal_calls: shared_key.is_some(),
             internal_key: Signer::new(&shared_key.map_or_else(random_secret, Ok)?)?,
             needs_folder: false,
+            listeners: Vec::new(),
         };
+        if layout.runs(Role::Gateway) {
+            layout.listeners = Listener::all(args)?;
+        }
+        if args.no_auth {
+            layout.check_loopback(args)?;
+        }
         let BackEnds { database_url, index_url, .. } = &args.back_ends;
         let lacks_secret = layout.runs(Role::Gateway) && !args.no_auth && secret.is_none();
         layout.needs_folder = lacks_secret
@@ -82,6 +90,16 @@ impl Layout {
 
     fn is_split(&self) -> bool {
         self.roles.len() < Role::value_variants().len()
+    }
+
+    fn check_loopback(&self, args: &Args) -> Result<()> {
+        for address in self.listeners.iter().map(|listener| listener.address).chain([args.listen]) {
+            ensure!(
+                address.ip().is_loopback(),
+                invalid(format!("--no-auth needs a loopback address, and {address} is not one")),
+            );
+        }
+        Ok(())
     }
 
     /// Processes that are to work together must share what one alone can make up for itself.

@@ -1,4 +1,4 @@
-//! The process's one port. It answers probes from the first moment, and the rest once it can.
+//! One of the process's ports. It answers probes from the first moment, and the rest once it can.
 
 use std::{net::SocketAddr, time::Duration};
 
@@ -10,7 +10,7 @@ use tokio::{net::TcpListener, sync::watch, task::JoinHandle, time::timeout};
 use tower::ServiceExt as _;
 
 use super::{
-    settings::Args,
+    settings::Tls,
     tls::{self, TlsListener},
 };
 
@@ -26,18 +26,21 @@ pub(super) struct Port {
 
 impl Port {
     /// Serves until `health` says that the process is stopping.
-    pub(super) async fn open(args: &Args, health: &Health, metrics: Router) -> Result<Self> {
-        let acceptor = tls::acceptor(&args.tls)?;
-        let listener = TcpListener::bind(args.listen).await;
-        let listener = listener.with_context(|| format!("cannot listen on {}", args.listen))?;
+    pub(super) async fn open(
+        address: SocketAddr,
+        tls: &Tls,
+        health: &Health,
+        probes: Router,
+    ) -> Result<Self> {
+        let acceptor = tls::acceptor(tls)?;
+        let listener = TcpListener::bind(address).await;
+        let listener = listener.with_context(|| format!("cannot listen on {address}"))?;
         let address = listener.local_addr()?;
         // Without this, each small gRPC frame waits 40 ms for an acknowledgement.
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
 
         let (roles, started) = watch::channel(None);
-        let router = scrubjay_gateway::probes(health.subscribe())
-            .merge(metrics)
-            .fallback(move |request| pass_on(started.clone(), request));
+        let router = probes.fallback(move |request| pass_on(started.clone(), request));
         let mut reports = health.subscribe();
         let stopping = async move {
             _ = reports.wait_for(|report| report.phase == Phase::Stopping).await;

@@ -5,10 +5,12 @@ use std::{net::SocketAddr, path::PathBuf, time::Duration};
 use clap::builder::RangedU64ValueParser;
 use jiff::SignedDuration;
 use scrubjay_embed::{RerankerSource, Source};
+use scrubjay_gateway::Profile;
 use scrubjay_provider::Provider;
 use url::Url;
 
-use crate::{connection::parse_url, data_folder::DataArgs, input::Unquoted};
+use super::language_model::LanguageModelArgs;
+use crate::{connection::parse_url, data_folder::DataArgs, input::Unquoted, profiles::DefaultUser};
 
 /// lapin reports each try at connecting, where the bus reports each outage.
 const DEFAULT_LOG: &str = "warn,scrubjay=info,lapin=off";
@@ -24,6 +26,12 @@ pub(crate) struct Args {
     #[arg(long = "role", env = "SCRUBJAY_ROLE", value_name = "ROLE", value_delimiter = ',')]
     #[arg(ignore_case = true)]
     pub(super) roles: Vec<Role>,
+    /// Also listen for another system's clients, such as `team=127.0.0.1:8199`
+    #[arg(long = "profile", env = "SCRUBJAY_PROFILE", value_name = "NAME=ADDR")]
+    #[arg(value_delimiter = ',', value_parser = profile_at)]
+    pub(super) profiles: Vec<(&'static Profile, SocketAddr)>,
+    #[command(flatten)]
+    pub(super) default_user: DefaultUser,
     /// Treat every caller as the local user; only on a loopback address
     #[arg(long)]
     pub(super) no_auth: bool,
@@ -73,6 +81,8 @@ pub(crate) struct Args {
     #[arg(long, env = "SCRUBJAY_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
     #[arg(ignore_case = true)]
     pub(super) log_format: LogFormat,
+    #[command(flatten)]
+    pub(super) language_model: LanguageModelArgs,
     #[command(flatten)]
     pub(super) back_ends: BackEnds,
     #[command(flatten)]
@@ -165,6 +175,13 @@ pub(super) struct Tls {
     /// Trust only this authority for other roles' certificates [default: the system's]
     #[arg(long, env = "SCRUBJAY_TLS_CA", value_name = "FILE")]
     pub(super) tls_ca: Option<PathBuf>,
+}
+
+fn profile_at(text: &str) -> Result<(&'static Profile, SocketAddr), String> {
+    const FORM: &str = "write it like team=127.0.0.1:8199";
+    let (name, address) = text.split_once('=').ok_or(FORM)?;
+    let profile = Profile::named(name).map_err(|error| error.message)?;
+    Ok((profile, address.trim().parse().map_err(|_| FORM)?))
 }
 
 pub(super) fn interval(text: &str) -> Result<Duration, &'static str> {

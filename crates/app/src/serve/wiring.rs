@@ -5,7 +5,7 @@ use std::future::ready;
 use anyhow::Result;
 use axum::{Router, extract::Request, response::IntoResponse as _};
 use scrubjay_core::{Error, ErrorKind, token::Signer};
-use scrubjay_gateway::{Identity, refuse};
+use scrubjay_gateway::{Gateway, Identity, refuse};
 use scrubjay_runtime::{
     Need, PRINCIPAL_HEADER, Peers, Relay, Repeats, Replicas, Services, Transport, Worker, guard,
 };
@@ -13,20 +13,22 @@ use scrubjay_store::Store;
 use tonic::{body::Body, service::Routes};
 use tower::ServiceExt as _;
 
-use super::{Process, settings::Role, tls};
+use super::{Process, listeners::ProfilePort, settings::Role, tls};
 
 /// The gRPC services that each role serves.
-const SERVICES: [(Role, &str); 5] = [
+const SERVICES: [(Role, &str); 7] = [
     (Role::Ingest, "scrubjay.v1.IngestService"),
+    (Role::Ingest, "scrubjay.v1.JobService"),
     (Role::Ingest, "scrubjay.internal.v1.ChangeService"),
     (Role::Search, "scrubjay.v1.SearchService"),
+    (Role::Search, "scrubjay.internal.v1.LikenessService"),
     (Role::Graph, "scrubjay.v1.GraphService"),
     (Role::Consolidator, "scrubjay.v1.ConsolidatorService"),
 ];
 
 impl Process {
-    /// Returns what the port is to serve.
-    pub(super) async fn start_roles(&self) -> Result<Router> {
+    /// Returns what the main port is to serve.
+    pub(super) async fn start_roles(&self, profiles: &[ProfilePort]) -> Result<Router> {
         let signer = self.layout.internal_key.clone();
         let mut peers = Peers { services: self.remote_services().await?, signer };
         if self.layout.needs_database() {
@@ -37,7 +39,7 @@ impl Process {
         if !self.layout.runs(Role::Gateway) {
             return Ok(internal);
         }
-        let public = self.start_gateway(peers).await?;
+        let public = self.start_gateway(peers, profiles).await?;
         if !self.layout.takes_internal_calls {
             return Ok(public);
         }
@@ -72,10 +74,12 @@ impl Process {
         let guarded =
             |routes: Routes| guard(routes, layout.internal_key.clone(), args.max_in_flight);
         let relay = Relay::new(self.open_bus().await?);
-        let worker = Worker { store: store.clone(), relay: relay.clone(), tries: args.work_tries };
+        let worker = Worker { store: store.clone(), relay, tries: args.work_tries };
 
         if layout.runs(Role::Ingest) {
-            peers.services.ingest = guarded(scrubjay_ingest::start(store.clone(), relay, tasks));
+            let extractor = args.language_model.open()?;
+            peers.services.ingest =
+                guarded(scrubjay_ingest::start(worker.clone(), extractor, tasks));
         }
         if layout.runs(Role::Search) {
             let (index, embedder) = tokio::join!(self.open_index(store), self.open_embedder(store));
@@ -127,7 +131,7 @@ impl Process {
         }))
     }
 
-    async fn start_gateway(&self, Peers { services, signer }: Peers) -> Result<Router> {
+    async fn start_gateway(&self, peers: Peers, profiles: &[ProfilePort]) -> Result<Router> {
         let health = self.health.clone();
         let can_serve = move || {
             let cut_off =
@@ -140,17 +144,18 @@ impl Process {
         };
         self.health.depend_on("services", Need::Vital, &self.tasks, can_serve).await;
         let identity = if self.args.no_auth {
-            Identity::Local
+            Identity::Local { alias: self.args.default_user.name()? }
         } else {
             Identity::Tokens(Signer::new(&self.args.data.secret()?)?)
         };
-        Ok(scrubjay_gateway::router(scrubjay_gateway::Config {
-            services,
+        let gateway = Gateway::new(scrubjay_gateway::Config {
+            peers,
             identity,
-            internal_key: signer,
             allowed_hosts: self.args.allowed_hosts.clone(),
             max_in_flight: self.args.max_in_flight,
-        })?)
+        })?;
+        profiles.iter().for_each(|profile| profile.serve(&gateway));
+        Ok(gateway.router()?)
     }
 }
 

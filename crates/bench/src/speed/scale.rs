@@ -68,6 +68,7 @@ impl Scale {
         let report = Report {
             store: recipe,
             timings: recalls.timings(&large, &small, self.questions).await?,
+            exploring: recalls.explore(&large, self.questions).await?,
             exact_top_ten,
             recalls: recalls.rate(&large, self.span).await?,
             restart: Restart { loaded_ms, empty_ms, over_empty: loaded_ms / empty_ms },

@@ -6,7 +6,10 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use rand::{RngExt as _, SeedableRng as _, rngs::Xoshiro256PlusPlus};
-use scrubjay_core::{Body, Kind};
+use scrubjay_core::{
+    Body, Kind,
+    graph::{Entity, Fact, Statements},
+};
 
 pub(super) use self::words::TOPICS;
 use self::words::{LINKS, SPEAKERS, STOP_WORDS, TOPIC_WORDS, VERBS, word};
@@ -14,6 +17,9 @@ use self::words::{LINKS, SPEAKERS, STOP_WORDS, TOPIC_WORDS, VERBS, word};
 pub(super) const RARE_TAG: &str = "rare";
 /// One memory in this many has the rare tag.
 pub(super) const RARITY: usize = 1_000;
+
+/// One memory in ten mentions this entity.
+pub(super) const HUB: &str = "Hub";
 
 const THREAD_LENGTH: usize = 20;
 const SHARE_IN_THREADS: f64 = 0.4;
@@ -32,6 +38,7 @@ pub(super) enum Stream {
     Memory,
     Query,
     Vector,
+    Entities,
 }
 
 impl Stream {
@@ -62,6 +69,20 @@ impl Texts {
     pub(super) fn position(number: usize) -> Option<usize> {
         let in_thread = Stream::Thread.at(number / THREAD_LENGTH).random_bool(SHARE_IN_THREADS);
         in_thread.then_some(number % THREAD_LENGTH)
+    }
+
+    /// Two entities, of which the low-numbered are common, perhaps the hub, and a fact between two of them.
+    pub(super) fn statements(self, number: usize) -> Statements {
+        let random = &mut Stream::Entities.at(number);
+        let mut name =
+            || format!("Entity {}", (self.memories as f64 / 10.0).powf(random.random()) as usize);
+        let names =
+            number.is_multiple_of(10).then(|| HUB.to_owned()).into_iter().chain([name(), name()]);
+        let entities = Vec::from_iter(names.map(|name| Entity::new(&name, Entity::THING)));
+        Statements {
+            facts: vec![Fact::new(&entities[0].name, "goes with", &entities[1].name)],
+            entities,
+        }
     }
 
     pub(super) fn memory(self, number: usize) -> Body {

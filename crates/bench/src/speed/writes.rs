@@ -10,6 +10,7 @@ use std::{
 };
 
 use anyhow::Result;
+use itertools::Itertools as _;
 use scrubjay_core::{Body, embedder::Embedder};
 use serde::Serialize;
 use serde_json::json;
@@ -44,6 +45,8 @@ pub struct Report {
     default_embedder: Durable,
     indexed_memories: usize,
     indexing: Rate,
+    /// The share of the indexing time that was left when the last memory had been embedded.
+    graph_lag: f64,
 }
 
 #[derive(Debug, Serialize)]
@@ -61,8 +64,14 @@ impl Writes {
         (self.progress)("Writing with the default embedder");
         let default_embedder = self.durable(&scratch.join("vectors"), Embedding::Default).await?;
         (self.progress)(&format!("Indexing {} memories", self.memories));
-        let indexing = self.indexing(&scratch.join("indexing")).await?;
-        Ok(Report { no_embedder, default_embedder, indexed_memories: self.memories, indexing })
+        let (indexing, graph_lag) = self.indexing(&scratch.join("indexing")).await?;
+        Ok(Report {
+            no_embedder,
+            default_embedder,
+            indexed_memories: self.memories,
+            indexing,
+            graph_lag,
+        })
     }
 
     async fn durable(&self, folder: &Path, embedding: Embedding) -> Result<Durable> {
@@ -83,7 +92,7 @@ impl Writes {
         Ok(Durable { rate: Rate::of(writes, floor), floor_writes_per_commit })
     }
 
-    async fn indexing(&self, folder: &Path) -> Result<Rate> {
+    async fn indexing(&self, folder: &Path) -> Result<(Rate, f64)> {
         let passages = bodies(self.memories).flat_map(|body| body.passage_texts()).collect();
         let started = Instant::now();
         self.embedder.embed_passages(passages).await?;
@@ -98,11 +107,14 @@ impl Writes {
         let requests = Vec::from_iter(bodies(self.memories).map(request));
         let process = self.start(folder, Embedding::Default).await?;
         let (user, started) = (process.user(USER)?, Instant::now());
-        user.remember(&requests).await?;
+        let stored = user.remember(&requests).await?.into_iter().unique().count();
+        user.await_embedded(stored).await?;
+        let embedded = started.elapsed();
         user.settle().await?;
         let indexed = Done { count: self.memories, took: started.elapsed() };
+        let lag = 1.0 - embedded.div_duration_f64(indexed.took);
         process.stop().await?;
-        Ok(Rate::of(indexed, floor))
+        Ok((Rate::of(indexed, floor), lag))
     }
 
     /// Returns once the server's model, if it has one, is loaded.
@@ -129,6 +141,12 @@ impl fmt::Display for Report {
             writeln!(out, "  {name:<18}{rate} at {group:.1} a commit")?;
         }
         writeln!(out, "indexing, against the bare embedder")?;
-        write!(out, "  {:<18}{}", format!("{} memories", self.indexed_memories), self.indexing)
+        writeln!(out, "  {:<18}{}", format!("{} memories", self.indexed_memories), self.indexing)?;
+        write!(
+            out,
+            "  {:<18}{:.1}% of the time, after the last embedding",
+            "graph work",
+            self.graph_lag * 100.0
+        )
     }
 }

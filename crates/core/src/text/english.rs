@@ -45,6 +45,10 @@ pub fn is_stop_word(word: &str) -> bool {
     STOP_WORDS.contains(word)
 }
 
+pub fn is_irregular_form(word: &str) -> bool {
+    IRREGULAR_FORMS.contains_key(word)
+}
+
 pub(super) fn regular_form(word: &str) -> &str {
     IRREGULAR_FORMS.get(word).unwrap_or(&word)
 }

@@ -67,7 +67,7 @@ impl<'text> Word<'text> {
 }
 
 /// Drops case, width and accents. Marks that change the letter, as in kana, are composed again.
-pub(super) fn fold(text: &str) -> String {
+pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }

@@ -33,7 +33,8 @@ impl Outline {
 /// Passes everything that an [`Admission`] admits, and little else.
 pub(super) struct Sieve {
     occurred: RangeInclusive<i64>,
-    tags: u32,
+    /// All the bits of one tag from each group must be set.
+    tags: Vec<Vec<u32>>,
     projects: Vec<u16>,
     kinds: u16,
 }
@@ -43,7 +44,11 @@ impl Sieve {
         let kinds = admission.kinds.iter().copied().map(kind_bit).reduce(|all, bit| all | bit);
         Self {
             occurred: admission.occurred.clone(),
-            tags: tag_bits(&admission.tags),
+            tags: admission
+                .tags
+                .iter()
+                .map(|group| group.chunks(1).map(tag_bits).collect())
+                .collect(),
             projects: admission.projects.iter().copied().map(project_bits).collect(),
             kinds: kinds.unwrap_or(u16::MAX),
         }
@@ -53,14 +58,14 @@ impl Sieve {
     pub(super) fn is_open(&self) -> bool {
         let Self { occurred, tags, projects, kinds } = self;
         *occurred == (i64::MIN..=i64::MAX)
-            && *tags == 0
+            && tags.is_empty()
             && projects.is_empty()
             && *kinds == u16::MAX
     }
 
     #[inline]
     pub(super) fn passes(&self, outline: Outline) -> bool {
-        outline.tags & self.tags == self.tags
+        self.tags.iter().all(|group| group.iter().any(|&bits| outline.tags & bits == bits))
             && outline.kind & self.kinds != 0
             && self.occurred.contains(&outline.occurred_at)
             && (self.projects.is_empty() || self.projects.contains(&outline.project))

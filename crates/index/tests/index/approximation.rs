@@ -96,8 +96,10 @@ async fn approximate_search_finds_the_exact_top_ten_under_any_filter() {
     remove(&index, &Vec::from_iter(500..1_500)).await;
     put(&index, space.entries(1_000..2_500, "user:ann")).await;
     for (tag, limit) in [(None, 10), (None, 50), (Some("some"), 50), (Some("rare"), 10)] {
-        let filter =
-            Filter { tags: tag.into_iter().map(String::from).collect(), ..Filter::default() };
+        let filter = Filter {
+            labels: tag.into_iter().map(|tag| vec![tag.into()]).collect(),
+            ..Filter::default()
+        };
         let share = share_found(&index, &Scope { filter, ..scope() }, limit, &mut space).await;
         assert!(share >= 0.98, "found {share} among {limit} with the tag {tag:?}");
     }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Filter, Kind, MemoryId, Pool, TenantId, Vector,
+    Filter, Kind, MemoryId, Moment, Pool, TenantId, Vector,
     embedder::{Embedding, Model},
     index::{
         Attributes, Candidate, Change, Entry, Features, Index, Label, Match, Passage, Place, Probe,
@@ -54,6 +54,8 @@ pub(crate) fn entry(number: u32, passages: &[&str]) -> Entry {
             kind: Kind::Fact,
             tags: Box::default(),
             occurred_at: NOW,
+            holds_from: NOW,
+            recorded_at: NOW,
             expires_at: i64::MAX,
             retired_at: i64::MAX,
         },
@@ -76,8 +78,7 @@ pub(crate) fn scope() -> Scope {
         tenant: TenantId::default(),
         pools: ["user:ann", "project:apollo", "tenant"].map(pool).into(),
         filter: Filter::default(),
-        now: time(NOW),
-        history: false,
+        moment: Moment::present(time(NOW)),
     }
 }
 

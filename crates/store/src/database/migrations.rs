@@ -16,7 +16,7 @@ macro_rules! scripts {
     };
 }
 
-const SCRIPTS: &[(&str, &str)] = &scripts!["0001_memories"];
+const SCRIPTS: &[(&str, &str)] = &scripts!["0001_memories", "0002_graph"];
 
 pub(super) const LATEST_VERSION: usize = SCRIPTS.len();
 

@@ -11,7 +11,7 @@ SELECT
         SELECT group_concat(matching, ' ') FROM (
             SELECT min(CASE
                 WHEN name IN ('tenant', 'step', 'parked') THEN iif(indexes.partial, 10000, 500000)
-                WHEN name IN ('owner', 'kind') THEN 10000
+                WHEN name IN ('owner', 'kind', 'role') THEN 10000
                 ELSE 1
             END) OVER (ORDER BY seqno) AS matching
             FROM pragma_index_info(indexes.name)

@@ -72,7 +72,7 @@ impl Reader {
             &self.tenant,
             &self.tenant,
             user,
-            Sql::list([Step::Index, Step::Embed]),
+            Sql::list([Step::Index, Step::Embed, Step::Graph]),
         );
         let rows: Vec<Option<ProjectId>> = self.session.fetch(query, Row::next).await?;
         let is_behind = rows.contains(&None);
@@ -85,6 +85,6 @@ impl Reader {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Outlook {
     pub pools: Vec<Pool>,
-    /// Some of the user's memories await indexing or embedding.
+    /// Some of the user's memories await indexing, embedding or graph work.
     pub is_behind: bool,
 }

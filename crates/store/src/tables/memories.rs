@@ -2,8 +2,11 @@
 
 use std::{collections::HashMap, ops::RangeInclusive};
 
+use itertools::Itertools as _;
 use jiff::Timestamp;
-use scrubjay_core::{Digest, Error, Memory, MemoryId, Result, TenantId, UserId};
+use scrubjay_core::{
+    Digest, Error, Memory, MemoryId, Moment, Replacement, Result, TenantId, UserId,
+};
 
 use super::access::{replacements, visible};
 use crate::{
@@ -25,13 +28,61 @@ impl Reader {
         ids: &[MemoryId],
         now: Timestamp,
     ) -> Result<HashMap<MemoryId, Memory>> {
-        let (tenant, user) = (self.tenant.clone(), Sql::from(user));
+        self.get_many_at(user, ids, &Moment::present(now)).await
+    }
+
+    /// The same, as they were recorded at the moment's `known_at`. Whether they held then is the
+    /// caller's to check.
+    pub async fn get_many_at(
+        &mut self,
+        user: &UserId,
+        ids: &[MemoryId],
+        moment: &Moment,
+    ) -> Result<HashMap<MemoryId, Memory>> {
+        let (tenant, reader) = (self.tenant.clone(), Sql::from(user));
         let query = |ids| {
-            let is_visible = visible(&sql!("m"), &user, now);
-            sql!("? AND m.id IN ? AND ?", select(&tenant, &user, now), ids, is_visible)
+            sql!(
+                "SELECT ? FROM memories m WHERE m.tenant = ? AND m.id IN ? AND ?",
+                columns(&reader, moment),
+                &tenant,
+                ids,
+                visible(&sql!("m"), &reader, moment.now),
+            )
         };
-        let memories = self.session.fetch_by(ids, query, |row| read(&tenant, row)).await?;
-        Ok(memories.into_iter().map(|memory| (memory.id, memory)).collect())
+        let mut memories = HashMap::with_capacity(ids.len());
+        for memory in self.session.fetch_by(ids, query, |row| read(&tenant, row)).await? {
+            let then = match moment.known_at.filter(|&time| time < memory.updated_at) {
+                Some(time) => self.version_at(user, memory, time).await?,
+                None => Some(memory),
+            };
+            memories.extend(then.map(|memory| (memory.id, memory)));
+        }
+        Ok(memories)
+    }
+
+    async fn version_at(
+        &mut self,
+        user: &UserId,
+        current: Memory,
+        time: Timestamp,
+    ) -> Result<Option<Memory>> {
+        let then = self.earlier(&current, sql!("updated_at <= ?", time), 1).await?.pop();
+        // Only the owner reads earlier versions, which may hold what was edited out or never shared.
+        Ok(then.and_then(|then| match current.owner == *user {
+            true => Some(Memory { superseded_by: current.superseded_by, ..then }),
+            false => (then.pool() == current.pool() && then.body.content == current.body.content)
+                .then_some(current),
+        }))
+    }
+
+    /// The version of each of `ids` that exists.
+    pub async fn current_versions(&mut self, ids: &[MemoryId]) -> Result<HashMap<MemoryId, i32>> {
+        let tenant = self.tenant.clone();
+        let query = |ids| {
+            sql!("SELECT id, version FROM memories WHERE tenant = ? AND id IN ?", &tenant, ids)
+        };
+        let rows = self.session.fetch_by(ids, query, |row| Ok((row.next()?, row.next()?))).await?;
+        Ok(rows.into_iter().collect())
     }
 
     /// What `user` may see of a thread, at these positions, in order.
@@ -134,12 +185,21 @@ impl Reader {
         before: i32,
         limit: usize,
     ) -> Result<Vec<Memory>> {
+        self.earlier(current, sql!("version < ?", before), limit).await
+    }
+
+    async fn earlier(
+        &mut self,
+        current: &Memory,
+        condition: Sql,
+        limit: usize,
+    ) -> Result<Vec<Memory>> {
         let query = sql!(
             "SELECT version, updated_at, body FROM versions \
-             WHERE tenant = ? AND memory_id = ? AND version < ? ORDER BY version DESC LIMIT ?",
+             WHERE tenant = ? AND memory_id = ? AND ? ORDER BY version DESC LIMIT ?",
             &self.tenant,
             current.id,
-            before,
+            condition,
             limit,
         );
         let read = |row: &mut Row| {
@@ -152,16 +212,20 @@ impl Reader {
 
 /// Selects what [`read`] reads, up to a `WHERE` that holds the tenant's condition.
 fn select(tenant: &TenantId, user: &Sql, now: Timestamp) -> Sql {
-    sql!("SELECT ? FROM memories m WHERE m.tenant = ?", columns(user, now), tenant)
+    sql!(
+        "SELECT ? FROM memories m WHERE m.tenant = ?",
+        columns(user, &Moment::present(now)),
+        tenant
+    )
 }
 
 /// The columns of the memory `m`, with its replacement as `user` sees it.
-pub(super) fn columns(user: &Sql, now: Timestamp) -> Sql {
+pub(super) fn columns(user: &Sql, moment: &Moment) -> Sql {
     sql!(
         "m.id, m.version, m.owner, m.body, m.position, m.recorded_at, m.updated_at, \
-         (SELECT s.new_id || ' ' || CAST(s.effective_at AS TEXT) ? \
+         (SELECT s.new_id || ' ' || CAST(s.effective_at AS TEXT) || ' ' || CAST(s.recorded_at AS TEXT) ? \
           ORDER BY s.effective_at, s.new_id LIMIT 1)",
-        replacements(user, now),
+        replacements(user, moment),
     )
 }
 
@@ -179,10 +243,12 @@ pub(super) fn read(tenant: &TenantId, row: &mut Row) -> Result<Memory> {
     })
 }
 
-fn replacement(column: &str) -> Result<(MemoryId, Timestamp)> {
+fn replacement(column: &str) -> Result<Replacement> {
+    let time = |micros: &str| Timestamp::from_microsecond(micros.parse().ok()?).ok();
     let parse = || {
-        let (id, micros) = column.split_once(' ')?;
-        Some((id.parse().ok()?, Timestamp::from_microsecond(micros.parse().ok()?).ok()?))
+        let [id, effective_at, recorded_at] = column.split(' ').collect_array()?;
+        let (effective_at, recorded_at) = (time(effective_at)?, time(recorded_at)?);
+        Some(Replacement { id: id.parse().ok()?, effective_at, recorded_at })
     };
     parse().ok_or_else(|| Error::internal("a supersession is malformed"))
 }

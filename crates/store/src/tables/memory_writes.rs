@@ -69,7 +69,7 @@ impl Writer {
         self.session.insert(rows, statement).await
     }
 
-    /// Deletes memories. Their versions, vectors, links and supersessions go with them.
+    /// Deletes memories. Every row that came from them, or points at them, goes too.
     pub async fn delete_memories(&mut self, ids: &[MemoryId]) -> Result<()> {
         let tenant = self.tenant.clone();
         self.session
@@ -97,25 +97,26 @@ impl Writer {
 fn edited_columns() -> Sql {
     sql!(
         "version, updated_at, position, visibility, project, kind, tags, thread, thread_key, \
-         fingerprint, occurred_at, valid_to, expires_at, archived, pinned, body"
+         fingerprint, occurred_at, holds_from, valid_to, expires_at, archived, pinned, body"
     )
 }
 
 fn edited_values(memory: &Memory) -> Result<Sql> {
     let body = &memory.body;
     Ok(sql!(
-        "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?",
+        "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?",
         memory.version,
         memory.updated_at,
         memory.position,
         body.visibility,
         body.project_name(),
         body.kind,
-        tag_column(&body.tags),
+        tag_column(body.labels()),
         &body.thread,
         memory.thread_key(),
         body.fingerprint(&memory.owner),
         body.occurred_at,
+        body.valid_from.or(body.event_at),
         body.valid_to,
         body.expires_at,
         body.archived,

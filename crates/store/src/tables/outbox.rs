@@ -31,6 +31,7 @@ const BUS_HEAD_START: Duration = Duration::from_secs(2);
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Work {
     pub step: Step,
+    /// For [`Step::Job`], the id of the job.
     pub memory_id: MemoryId,
     pub tenant: TenantId,
     pub owner: UserId,
@@ -59,6 +60,7 @@ pub struct Outstanding {
     pub memory_id: MemoryId,
     /// It has failed at least once, so it is not worth waiting for.
     pub troubled: bool,
+    pub queued_at: Timestamp,
 }
 
 impl Reader {
@@ -70,7 +72,7 @@ impl Reader {
         limit: usize,
     ) -> Result<Vec<Outstanding>> {
         let query = sql!(
-            "SELECT memory_id, CASE WHEN reason IS NULL THEN 0 ELSE 1 END FROM outbox \
+            "SELECT memory_id, CASE WHEN reason IS NULL THEN 0 ELSE 1 END, queued_at FROM outbox \
              WHERE tenant = ? AND owner = ? AND step = ? ORDER BY memory_id DESC LIMIT ?",
             &self.tenant,
             owner,
@@ -78,8 +80,25 @@ impl Reader {
             limit,
         );
         self.session
-            .fetch(query, |row| Ok(Outstanding { memory_id: row.next()?, troubled: row.next()? }))
+            .fetch(query, |row| {
+                Ok(Outstanding {
+                    memory_id: row.next()?,
+                    troubled: row.next()?,
+                    queued_at: row.next()?,
+                })
+            })
             .await
+    }
+
+    /// The steps that a memory still awaits, each with whether it has failed before.
+    pub async fn awaited_steps(&mut self, id: MemoryId) -> Result<Vec<(Step, bool)>> {
+        let query = sql!(
+            "SELECT step, CASE WHEN reason IS NULL THEN 0 ELSE 1 END FROM outbox \
+             WHERE step IN ? AND memory_id = ?",
+            Sql::list([Step::Embed, Step::Graph]),
+            id,
+        );
+        self.session.fetch(query, |row| Ok((row.next()?, row.next()?))).await
     }
 
     pub async fn backlog(&mut self, owner: &UserId, most_failures: usize) -> Result<Backlog> {

@@ -1,9 +1,9 @@
 //! Which memories a list, a count or a bulk change is about.
 
 use jiff::Timestamp;
-use scrubjay_core::{Filter, MemoryId, ProjectFilter, State, UserId};
+use scrubjay_core::{Filter, MemoryId, Moment, State, UserId};
 
-use super::access::{replacements, visible};
+use super::access::{in_project, is_replaced, visible};
 use crate::sql::{Sql, sql};
 
 /// Some of the memories that one user may see.
@@ -41,17 +41,12 @@ impl Selection {
 
     /// The condition on the memory `m`.
     pub(super) fn condition(&self) -> Sql {
-        let Filter { project, kinds, tags, visibility, since, until } = &self.filter;
-        let project = match project {
-            ProjectFilter::Any => None,
-            ProjectFilter::Exactly(id) => Some(sql!("m.project = ?", id)),
-            ProjectFilter::OrUnfiled(id) => Some(sql!("m.project IN (?, '')", id)),
-        };
+        let Filter { project, kinds, labels, visibility, since, until } = &self.filter;
         let states = self.states.iter().map(|&state| self.in_state(state));
         let conditions = [
             Some(visible(&sql!("m"), &Sql::from(&self.user), self.now)),
             self.ids.is_empty().then(walks_tenant),
-            project,
+            in_project(project),
             (!kinds.is_empty()).then(|| sql!("m.kind IN ?", Sql::list(kinds))),
             visibility.map(|visibility| sql!("m.visibility = ?", visibility)),
             since.map(|since| sql!("m.occurred_at >= ?", since)),
@@ -64,13 +59,15 @@ impl Selection {
             self.only_holding.then(|| sql!("(m.valid_to IS NULL OR m.valid_to > ?)", self.now)),
         ];
         // `replace` finds a substring alike in both databases, and has no wildcards to escape.
-        let has_tag = |tag| sql!("replace(m.tags, ?, '') <> m.tags", tag_column(&[tag]));
-        Sql::join(" AND ", conditions.into_iter().flatten().chain(tags.iter().map(has_tag)))
+        let has_any = |group: &Vec<String>| {
+            let has = |label| sql!("replace(m.tags, ?, '') <> m.tags", tag_column([label]));
+            sql!("(?)", Sql::join(" OR ", group.iter().map(has)))
+        };
+        Sql::join(" AND ", conditions.into_iter().flatten().chain(labels.iter().map(has_any)))
     }
 
     fn in_state(&self, state: State) -> Sql {
-        let replacements = replacements(&Sql::from(&self.user), self.now);
-        let replaced = sql!("EXISTS (SELECT 1 ? AND s.effective_at <= ?)", replacements, self.now);
+        let replaced = is_replaced(&Sql::from(&self.user), &Moment::present(self.now));
         match state {
             State::Active => sql!("m.archived = 0 AND NOT ?", replaced),
             State::Superseded => sql!("m.archived = 0 AND ?", replaced),
@@ -85,7 +82,7 @@ pub(super) fn walks_tenant() -> Sql {
     sql!("m.kind <> ''")
 }
 
-/// Tags between line feeds, which no tag can hold.
-pub(super) fn tag_column(tags: &[impl AsRef<str>]) -> String {
-    tags.iter().fold(String::from("\n"), |column, tag| column + tag.as_ref() + "\n")
+/// Labels between line feeds, which no label can hold.
+pub(super) fn tag_column(labels: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    labels.into_iter().fold(String::from("\n"), |column, label| column + label.as_ref() + "\n")
 }

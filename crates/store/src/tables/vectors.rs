@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Digest, Error, Memory, MemoryId, Result, TenantId, Vector,
+    Digest, Error, Memory, MemoryId, Moment, Result, TenantId, Vector,
     embedder::{Embedding, Model},
 };
 
@@ -64,7 +64,8 @@ impl Reader {
         now: Timestamp,
     ) -> Result<Vec<IndexSource>> {
         let tenant = self.tenant.clone();
-        let columns = sql!("?, v.components", memories::columns(&sql!("m.owner"), now));
+        let columns =
+            sql!("?, v.components", memories::columns(&sql!("m.owner"), &Moment::present(now)));
         let read = |row: &mut Row| {
             let (mark, memory) = (read_mark(row)?, memories::read(&tenant, row)?);
             let components: Option<Vec<u8>> = row.next()?;

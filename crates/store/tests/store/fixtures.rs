@@ -4,11 +4,15 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Body, Digest, Memory, MemoryId, TenantId, UserId, Vector,
+    Body, Digest, Memory, MemoryId, Moment, ProjectFilter, TenantId, UserId, Vector,
     bus::Step,
     embedder::{Embedding, Model},
+    graph::{Entity, Fact, Relation, Statements},
 };
-use scrubjay_store::{Durability, Reader, Selection, Store, StoredEmbedding, Work, Writer};
+use scrubjay_store::{
+    Cause, Durability, Lens, Link, Reader, Selection, Store, StoredEmbedding, Supersession, Work,
+    Writer,
+};
 
 pub(crate) const NOW: Timestamp = Timestamp::constant(1_800_000_000, 0);
 
@@ -92,4 +96,22 @@ pub(crate) async fn contents(store: &Store, name: &str) -> Vec<String> {
 /// Turns a wait that would never end into a failure.
 pub(crate) async fn soon<T>(wait: impl Future<Output = T>) -> T {
     tokio::time::timeout(Duration::from_secs(120), wait).await.expect("the wait never ended")
+}
+
+pub(crate) fn supersession(old: MemoryId, new: MemoryId, effective_at: Timestamp) -> Supersession {
+    Supersession { old, new, effective_at, recorded_at: NOW, cause: Cause::Stated }
+}
+
+pub(crate) fn link(from: MemoryId, to: MemoryId, strength: f64) -> Link {
+    Link { from, to, relation: Relation::RelatesTo, strength }
+}
+
+pub(crate) fn lens(name: &str) -> Lens {
+    Lens { user: user(name), moment: Moment::present(NOW), project: ProjectFilter::Any }
+}
+
+/// Names Osk, also called Oskar, and states one fact.
+pub(crate) fn statements() -> Statements {
+    let osk = Entity { aliases: vec!["Oskar".into()], ..Entity::new("Osk", Entity::PERSON) };
+    Statements { entities: vec![osk], facts: vec![Fact::new("Osk", "keeps", "bees")] }
 }

@@ -1,12 +1,12 @@
 //! Grouped commits: the writes that arrive during one commit share the next.
 
 use itertools::Itertools as _;
-use scrubjay_core::{Error, Result, time};
+use scrubjay_core::{Error, Result};
 use scrubjay_runtime::Relay;
 use scrubjay_store::{Durability, Store};
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Stored, Write, plan::Plan};
+use super::{Stored, Write};
 
 const WAITING_WRITES: usize = 1_024;
 /// A group stops growing here, so that a small write is not held behind many large batches.
@@ -73,9 +73,7 @@ async fn commit(store: &Store, relay: &Relay, writes: &[Write]) -> Result<Vec<Ou
     let mut outcomes = Vec::with_capacity(writes.len());
     for writes in writes.chunk_by(|left, right| left.caller.tenant == right.caller.tenant) {
         writer.switch_to(&writes[0].caller.tenant).await?;
-        let mut plan = Plan::prepare(&mut writer, writes, time::now()).await?;
-        outcomes.extend(writes.iter().map(|write| plan.add(write)));
-        plan.execute(&mut writer).await?;
+        outcomes.extend(super::store_within(&mut writer, writes).await?);
     }
     relay.commit(writer).await?;
     Ok(outcomes)

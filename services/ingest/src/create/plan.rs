@@ -7,11 +7,16 @@ use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools as _;
 use jiff::Timestamp;
-use scrubjay_core::{Body, Digest, Error, Kind, Memory, MemoryId, Result, UserId, bus::Step};
+use scrubjay_core::{
+    Digest, Error, Kind, Memory, MemoryId, Replacement, Result, UserId, bus::Step,
+};
 use scrubjay_store::{Reader, Receipt, Supersession, Work, Writer};
 
 use super::{Draft, Stored, Write, transcript};
-use crate::changes::{steps_between, supersession, work};
+use crate::{
+    changes::{steps_between, supersession, work},
+    repeat::merged,
+};
 
 /// One tenant's part of a group.
 #[derive(Default)]
@@ -90,7 +95,7 @@ impl Plan {
             );
         }
         let memories = ids.iter().map(|id| self.memories[id].clone()).collect();
-        Ok(Stored { memories, added: self.created.len() - created_before })
+        Ok(Stored { memories, added: self.created.len() - created_before, job: None })
     }
 
     pub(super) async fn execute(self, writer: &mut Writer) -> Result<()> {
@@ -102,7 +107,7 @@ impl Plan {
             writer.update_memory(&self.memories[id]).await?;
         }
         writer.keep_versions(&self.earlier_versions).await?;
-        writer.supersede(&self.supersessions, self.now).await?;
+        writer.supersede(&self.supersessions).await?;
         writer.insert_receipts(&self.new_receipts, self.now).await?;
         writer.enqueue(self.work, self.now).await
     }
@@ -133,7 +138,8 @@ impl Plan {
             self.memories.entry(old).and_modify(|old| {
                 self.work.push(work(Step::Index, old, &write.trace));
                 if old.owner == write.caller.user {
-                    old.superseded_by.get_or_insert((id, supersession.effective_at));
+                    let Supersession { effective_at, recorded_at, .. } = supersession;
+                    old.superseded_by.get_or_insert(Replacement { id, effective_at, recorded_at });
                 }
             });
         }
@@ -199,27 +205,4 @@ impl Plan {
         let ids = self.twins.get(&draft.fingerprint).into_iter().flatten();
         ids.map(|id| &self.memories[id]).filter(|twin| !twin.is_expired(self.now))
     }
-}
-
-/// What a repeat adds to the stored memory. Nothing, if the two cannot be one without a loss.
-fn merged(stored: &Body, repeat: &Body) -> Option<Body> {
-    let holds_alike = repeat.valid_to == stored.valid_to
-        && repeat.valid_from.is_none_or(|from| Some(from) == stored.valid_from);
-    let named_alike =
-        repeat.title.is_empty() || stored.title.is_empty() || repeat.title == stored.title;
-    if !holds_alike || !named_alike {
-        return None;
-    }
-    let mut body = stored.clone();
-    if body.title.is_empty() {
-        body.title.clone_from(&repeat.title);
-    }
-    body.tags = stored.tags.iter().chain(&repeat.tags).unique().cloned().collect();
-    for (key, value) in &repeat.metadata {
-        body.metadata.entry(key.clone()).or_insert_with(|| value.clone());
-    }
-    body.pinned |= repeat.pinned;
-    // It lasts as long as either write asked.
-    body.expires_at = stored.expires_at.zip(repeat.expires_at).map(|(left, right)| left.max(right));
-    body.validate().is_ok().then_some(body)
 }

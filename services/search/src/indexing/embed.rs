@@ -8,10 +8,10 @@ use scrubjay_core::{
     embedder::{self, Embedder},
     time,
 };
-use scrubjay_runtime::{Failures, Handler};
+use scrubjay_runtime::{Failures, Handler, blocking};
 use scrubjay_store::{Durability, StoredEmbedding, Work};
 
-use super::{blocking, entry::current_embedding};
+use super::entry::current_embedding;
 use crate::Search;
 
 pub(super) struct Embedding(pub(super) Search);

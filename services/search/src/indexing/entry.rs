@@ -13,11 +13,7 @@ use scrubjay_store::IndexSource;
 use crate::cues;
 
 /// Raise this when passages or terms are made differently, and every index is rebuilt at start.
-pub(super) const ANALYSIS_VERSION: u32 = 2;
-
-/// Chat logs name these as speakers, and queries use them as plain words.
-const ROLES: [&str; 10] =
-    ["agent", "ai", "assistant", "bot", "developer", "function", "human", "system", "tool", "user"];
+pub(super) const ANALYSIS_VERSION: u32 = 3;
 
 pub(super) fn change(source: &IndexSource) -> Change {
     let memory = &source.memory;
@@ -27,7 +23,7 @@ pub(super) fn change(source: &IndexSource) -> Change {
     Change::Put(Box::new(Entry {
         id: memory.id,
         pool: memory.pool(),
-        attributes: Attributes::of(&memory.body, source.mark.replaced_at),
+        attributes: Attributes::of(memory, source.mark.replaced_at),
         features: features(memory),
         passages: passages(&memory.body),
         embedding: current_embedding(source).cloned(),
@@ -43,8 +39,7 @@ pub(crate) fn features(memory: &Memory) -> Features {
 
 /// Each passage's terms. The title and the tags speak for the whole, so they go with the first.
 pub(crate) fn passages(body: &Body) -> Vec<Passage> {
-    let speaker =
-        if ROLES.contains(&body.speaker.to_lowercase().as_str()) { "" } else { &body.speaker };
+    let speaker = body.named_speaker().unwrap_or_default();
     let names = text::words(speaker).map(|name| Term::said_by(&name.folded()));
     let speaker_terms = Vec::from_iter(names.chain(text::query_terms(speaker)));
     let passage = |(index, span): (usize, Range<usize>)| {

@@ -10,7 +10,7 @@ use scrubjay_core::{
 use crate::query::{Clue, Query, Role};
 
 /// The cosine at this rank stands for "unrelated", if there are so many candidates.
-const BACKGROUND_RANK: usize = 50;
+const BACKGROUND_RANK: usize = crate::recall::CANDIDATES;
 /// A passage with no vector is given the cosine that is usual for its share of the query's words.
 const COSINE_WITH_NO_WORDS: f32 = 0.1;
 const COSINE_WITH_ALL_WORDS: f32 = 0.7;

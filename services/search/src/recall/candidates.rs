@@ -10,17 +10,18 @@ use scrubjay_core::{
     index::{Candidate, Index, Match, Place, Probe, Scope},
     text::Term,
 };
+use scrubjay_prose::period::Period;
 use scrubjay_proto::v1::Degradation;
+use scrubjay_runtime::blocking;
 
 use super::{is_in_scope, unindexed::Unindexed};
 use crate::{
     Search,
-    indexing::blocking,
-    query::{Query, Rarities, Reading, Respellings, period::Period},
+    query::{Query, Rarities, Reading, Respellings},
 };
 
 /// How many candidates keywords and meaning each bring, unless more hits than that are wanted.
-const CANDIDATES: usize = 50;
+pub(crate) const CANDIDATES: usize = 50;
 /// How many more come from the period that a query names.
 const DATED_CANDIDATES: usize = 20;
 /// How many of the best bring their neighbours in a thread, and from how far.
@@ -74,7 +75,7 @@ impl Search {
         text: &str,
         lacking: &mut Lacking,
     ) -> Result<(Query, Vec<Candidate>)> {
-        let reading = Reading::of(text, sources.scope.now);
+        let reading = Reading::of(text, sources.scope.moment.at());
         let rarities = sources.rarities(&reading.terms()).await?;
         let spoken = reading.as_spoken(&rarities);
         let by_meaning = async {
@@ -157,7 +158,7 @@ impl Sources<'_> {
 }
 
 fn narrowed(scope: &Scope, period: Period) -> Option<Scope> {
-    let (bounds, mut scope) = (period.bounds(scope.now)?, scope.clone());
+    let (bounds, mut scope) = (period.bounds(scope.moment.at())?, scope.clone());
     scope.filter.since = scope.filter.since.max(Some(bounds.start));
     scope.filter.until = Some(scope.filter.until.map_or(bounds.end, |until| until.min(bounds.end)));
     Some(scope)

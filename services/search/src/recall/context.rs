@@ -28,14 +28,15 @@ impl Search {
             let (mut before, mut after) = Context::default();
             if let Some(thread) = hit.named_thread_key() {
                 let positions = hit.position.saturating_sub(reach)..=hit.position + reach;
-                let mut neighbours = reader.thread_part(user, thread, positions, scope.now).await?;
-                neighbours.retain(|each| each.id != hit.id && each.is_current(scope.now));
+                let mut neighbours =
+                    reader.thread_part(user, thread, positions, scope.moment.now).await?;
+                neighbours.retain(|each| each.id != hit.id && each.held_at(&scope.moment));
                 for mut neighbour in neighbours {
                     let side =
                         if neighbour.position < hit.position { &mut before } else { &mut after };
                     neighbour.body.content = preview(&neighbour.body.content, NEIGHBOUR_CHARS);
                     neighbour.body.metadata.clear();
-                    side.push(convert::memory(neighbour, scope.now));
+                    side.push(convert::memory(neighbour, scope.moment.at()));
                 }
             }
             contexts.push((before, after));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use foldhash::HashMap;
-use scrubjay_core::{MemoryId, Pool, Principal, Result, TenantId, UserId, bus::Step};
+use scrubjay_core::{MemoryId, Pool, Principal, Result, TenantId, UserId, bus::Step, time};
 use scrubjay_store::Outstanding;
 use tokio::time::{Instant, sleep};
 
@@ -15,6 +15,8 @@ const PATIENCE: Duration = Duration::from_millis(500);
 const AWAITED_WRITES: usize = 32;
 const FIRST_PAUSE: Duration = Duration::from_millis(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
+/// Graph work that is older has no worker, and waiting would only slow every recall.
+const FRESH: Duration = Duration::from_secs(2);
 const MOST_SETTLED: usize = 1_000;
 
 /// Where a caller stands once the wait is over.
@@ -23,6 +25,7 @@ pub(super) struct Standing {
     pub(super) unindexed: Vec<MemoryId>,
     /// Some of their memories cannot be found by keyword, or by meaning.
     pub(super) is_backlogged: bool,
+    is_settled: bool,
 }
 
 /// The pools of callers who had nothing waiting, for as long as the store stays at one revision.
@@ -43,10 +46,15 @@ impl Search {
             settled.pools.get(&key).filter(|_| settled.revision == revision).cloned()
         };
         if let Some(pools) = known {
-            return Ok(Standing { pools, unindexed: Vec::new(), is_backlogged: false });
+            return Ok(Standing {
+                pools,
+                unindexed: Vec::new(),
+                is_backlogged: false,
+                is_settled: true,
+            });
         }
         let standing = self.await_own_writes(caller).await?;
-        if standing.unindexed.is_empty() && !standing.is_backlogged {
+        if standing.is_settled {
             let mut settled = self.settled.lock();
             if settled.revision != revision || settled.pools.len() == MOST_SETTLED {
                 *settled = Settled { revision, ..Settled::default() };
@@ -64,24 +72,28 @@ impl Search {
         loop {
             let mut reader = self.store.read(&caller.tenant).await?;
             let outlook = reader.outlook(&caller.user).await?;
-            let (mut unindexed, mut unembedded) = (Vec::new(), Vec::new());
+            let [mut unindexed, mut unembedded, mut unjudged] = [const { Vec::new() }; 3];
             if outlook.is_behind {
                 unindexed = reader.outstanding(&caller.user, Step::Index, UNINDEXED + 1).await?;
-            }
-            if outlook.is_behind && self.embedder.is_some() {
+                // In the order of the steps, so that work which moves on meanwhile is not missed.
                 unembedded =
                     reader.outstanding(&caller.user, Step::Embed, AWAITED_WRITES + 1).await?;
+                unjudged =
+                    reader.outstanding(&caller.user, Step::Graph, AWAITED_WRITES + 1).await?;
             }
             drop(reader);
-            let worth_waiting =
-                is_awaited(&unindexed) || (is_awaited(&unembedded) && self.embedder_is_ready());
+            let is_fresh = unjudged.iter().any(|each| each.queued_at + FRESH > time::now());
+            let worth_waiting = is_awaited(&unindexed)
+                || (is_awaited(&unembedded) && self.embedder_is_ready())
+                || (is_awaited(&unjudged) && is_fresh && !self.health.is_down("graph"));
             if !worth_waiting || Instant::now() >= give_up_at {
                 return Ok(Standing {
                     pools: outlook.pools,
                     // What is searched straight from the store is searched by keyword alone.
                     is_backlogged: unindexed.len() > UNINDEXED
-                        || !unembedded.is_empty()
-                        || (self.embedder.is_some() && !unindexed.is_empty()),
+                        || (self.embedder.is_some()
+                            && !(unindexed.is_empty() && unembedded.is_empty())),
+                    is_settled: !outlook.is_behind,
                     unindexed: unindexed
                         .iter()
                         .take(UNINDEXED)

@@ -12,7 +12,7 @@ use scrubjay_proto::{
     v1::{self, Hit, RecallRequest, RecallResponse},
 };
 
-use super::{candidates::Lacking, context::Context};
+use super::{candidates::Lacking, conflicts::Rivals, context::Context};
 use crate::ranking::{CONFIDENT, Ranked, Signal};
 
 /// A longer memory comes back as its matching passage.
@@ -49,6 +49,7 @@ impl Form {
     pub(super) fn reply(
         &self,
         found: Vec<(Memory, Ranked)>,
+        rivals: &Rivals,
         contexts: Vec<Context>,
         lacking: &Lacking,
         now: Timestamp,
@@ -64,6 +65,12 @@ impl Form {
         reply.explanation = self.explained(&first.confidence);
         let hits = found.into_iter().map(|(memory, ranked)| Hit {
             explanation: self.explained(&ranked.signals),
+            conflicts_with: rivals
+                .get(&memory.id)
+                .into_iter()
+                .flatten()
+                .map(ToString::to_string)
+                .collect(),
             ..hit(memory, &ranked.span, ranked.score(&first), now)
         });
         reply.hits = hits.take_while(|hit| hit.score >= self.min_score).collect();
@@ -138,7 +145,18 @@ fn shortened(hit: &Hit, max_chars: usize) -> Hit {
     let whole = hit.memory.clone().unwrap_or_default();
     let content = preview(&whole.content, max_chars);
     let excerpt = hit.excerpt || content != whole.content;
-    let (title, tags, metadata, facets, details, source) = Default::default();
-    let memory = v1::Memory { content, title, tags, metadata, facets, details, source, ..whole };
+    let (title, tags, metadata, facets, details, source, entities, facts) = Default::default();
+    let memory = v1::Memory {
+        content,
+        title,
+        tags,
+        metadata,
+        facets,
+        details,
+        source,
+        entities,
+        facts,
+        ..whole
+    };
     Hit { memory: Some(memory), excerpt, score: hit.score, ..Hit::default() }
 }

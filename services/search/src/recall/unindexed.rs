@@ -33,7 +33,7 @@ impl Search {
             if is_enough(&memories) {
                 return Ok((memories, false));
             }
-            memories.extend(reader.get_many(user, ids, scope.now).await?.into_values());
+            memories.extend(reader.get_many_at(user, ids, &scope.moment).await?.into_values());
         }
         Ok((memories, true))
     }
@@ -42,7 +42,7 @@ impl Search {
         let selection = Selection {
             filter: scope.filter.clone(),
             states: vec![State::Active, State::Superseded],
-            ..Selection::all(user, scope.now)
+            ..Selection::all(user, scope.moment.now)
         };
         let (mut reader, mut memories) =
             (self.store.read(&scope.tenant).await?, Vec::<Memory>::new());

@@ -1,12 +1,11 @@
 //! `scrubjay bench scale` and `scrubjay bench writes`, which start servers of their own.
 
-use std::{env, fmt::Display, path::PathBuf, sync::Arc, time::Duration};
+use std::{env, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Context as _, Result, bail};
 use clap::builder::RangedU64ValueParser;
 use scrubjay_bench::{Launcher, Scale, Writes};
 use scrubjay_core::embedder::Embedder;
-use serde::Serialize;
 use tempfile::TempDir;
 
 use crate::{data_folder, output};
@@ -58,7 +57,7 @@ pub(super) async fn scale(args: ScaleArgs) -> Result<()> {
         let (launcher, embedder) = (launcher()?, default_embedder().await?);
         let scale = Scale { launcher, embedder, memories, embedded, questions, span, progress };
         let store = keep.unwrap_or_else(|| scratch.path().join("store"));
-        common.print(scale.run(&store, &scratch.path().join("empty")).await?)
+        super::print(&scale.run(&store, &scratch.path().join("empty")).await?, common.json)
     })
     .await
 }
@@ -68,7 +67,7 @@ pub(super) async fn writes(WritesArgs { memories, common }: WritesArgs) -> Resul
         let (scratch, span) = (common.scratch()?, common.span());
         let (launcher, embedder) = (launcher()?, default_embedder().await?);
         let writes = Writes { launcher, embedder, memories, span, progress };
-        common.print(writes.run(scratch.path()).await?)
+        super::print(&writes.run(scratch.path()).await?, common.json)
     })
     .await
 }
@@ -81,14 +80,6 @@ impl CommonArgs {
     fn scratch(&self) -> Result<TempDir> {
         let parent = self.scratch.clone().unwrap_or_else(env::temp_dir);
         TempDir::with_prefix_in("scrubjay-bench-", parent).context("cannot make a scratch folder")
-    }
-
-    fn print(&self, report: impl Serialize + Display) -> Result<()> {
-        if self.json {
-            output::json(&serde_json::to_string(&report)?)
-        } else {
-            output::text(report)
-        }
     }
 }
 

@@ -85,10 +85,16 @@ impl Recipe {
         let making = tokio::task::spawn_blocking(|| maker.make_all());
 
         let store = Store::open_sqlite(&folder.join("scrubjay.db"), 1).await?;
+        let (texts, mut numbers) = (Texts::new(self.memories), 0..);
         while let Some((memories, embeddings)) = made.recv().await {
+            let found = memories
+                .iter()
+                .zip(&mut numbers)
+                .map(|(memory, number)| (memory.id, texts.statements(number)));
             let mut writer = store.write(&TenantId::default(), Durability::Repeatable).await?;
             writer.insert_memories(&Vec::from_iter(&memories)).await?;
             writer.save_embeddings(&embeddings).await?;
+            writer.save_statements(&Vec::from_iter(found)).await?;
             _ = writer.commit().await?;
         }
         store.close().await;

@@ -6,13 +6,16 @@ use anyhow::{Context as _, Result};
 use scrubjay_core::embedder::Embedder;
 use serde_json::json;
 
-use super::{exact::TOP, report::Timing};
+use super::{
+    exact::TOP,
+    report::{Exploring, Timing},
+};
 use crate::{
     client::User,
     latency::Latency,
     speed::{
         rate::{Done, Rate},
-        texts::{RARE_TAG, Texts},
+        texts::{HUB, RARE_TAG, Texts},
     },
 };
 
@@ -52,6 +55,22 @@ impl<'a> Recalls<'a> {
             self.time("punctuation", large, &[], few, Texts::punctuation).await?,
             self.time("common word", large, &[], few, |_| Texts::commonest_word()).await?,
         ])
+    }
+
+    /// Two hops from the hub, taking turns with recalls.
+    pub(super) async fn explore(&mut self, user: &User<'_>, count: usize) -> Result<Exploring> {
+        let (mut explores, mut recalls, mut neighbours) = (Vec::new(), Vec::new(), 0);
+        for number in (self.asked..).take(count) {
+            recalls.push(user.recall(&self.texts.question(number), TOP).await?.took);
+            let (found, took) =
+                user.post("v1/graph/explore", &json!({"entity": HUB, "depth": 2})).await?;
+            explores.push(took);
+            neighbours = found["neighbours"].as_array().map_or(0, Vec::len);
+        }
+        self.asked += count;
+        let (explore, recall) =
+            Latency::of(explores).zip(Latency::of(recalls)).context("there are no questions")?;
+        Ok(Exploring { neighbours, p50_over_recall: explore.p50_ms / recall.p50_ms, explore })
     }
 
     /// Many clients at once for `span`, in rounds that take turns with the bare embedder's.

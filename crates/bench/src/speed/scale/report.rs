@@ -15,6 +15,7 @@ use crate::{
 pub struct Report {
     pub(super) store: Recipe,
     pub(super) timings: Vec<Timing>,
+    pub(super) exploring: Exploring,
     pub(super) exact_top_ten: Agreement,
     pub(super) recalls: Rate,
     pub(super) restart: Restart,
@@ -32,6 +33,14 @@ pub(super) struct Timing {
     pub(super) floor: Latency,
     pub(super) p50_over_floor: f64,
     pub(super) p99_over_p50: f64,
+}
+
+/// Two hops from an entity that a tenth of the memories mention.
+#[derive(Debug, Serialize)]
+pub(super) struct Exploring {
+    pub(super) neighbours: usize,
+    pub(super) explore: Latency,
+    pub(super) p50_over_recall: f64,
 }
 
 /// The share of the exact top ten that the server finds.
@@ -75,6 +84,12 @@ impl fmt::Display for Report {
         let [large, small] = [large, small].map(|share| share * 100.0);
         write!(out, "\ntop ten   {large:.1}% exact for the large user, {small:.1}% for the small")?;
         write!(out, "\nrecalls   {}, with {CLIENTS} clients", self.recalls)?;
+        let Exploring { neighbours, explore: Latency { p50_ms, .. }, p50_over_recall: ratio } =
+            self.exploring;
+        write!(
+            out,
+            "\nexplore   p50 {p50_ms:.2} ms for {neighbours} neighbours, {ratio:.2} times a recall"
+        )?;
         let Restart { loaded_ms, empty_ms, over_empty } = self.restart;
         write!(
             out,

@@ -78,7 +78,7 @@ pub(crate) async fn only_what_the_scope_admits_is_examined(index: &dyn Index) {
         Probe { places: (1..=4).map(|n| place("walk", n)).collect(), ..Probe::default() };
     for probe in [by_id, by_place] {
         assert_eq!(found(index, &scope(), &probe).await, [(1, 0)]);
-        let history = Scope { history: true, ..scope() };
+        let history = Scope { moment: scope().moment.with_history(), ..scope() };
         assert_eq!(found(index, &history, &probe).await, [(1, 0), (4, 0)]);
         let stranger = Scope { tenant: "south".parse().unwrap(), ..scope() };
         assert_eq!(found(index, &stranger, &probe).await, []);

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Filter, Kind, ProjectFilter, Visibility,
+    Filter, Kind, Moment, ProjectFilter, Visibility,
     index::{Entry, Index, Label, Scope},
 };
 
@@ -34,7 +34,7 @@ pub(crate) async fn every_filter_applies_before_the_top_is_taken(index: &dyn Ind
             |_| {},
         ),
         (
-            Filter { tags: vec!["red".into(), "ripe".into()], ..any() },
+            Filter { labels: vec![vec!["red".into()], vec!["raw".into(), "ripe".into()]], ..any() },
             |wanted| wanted.attributes.tags = ["ripe", "big", "red"].map(Label::of).into(),
             |other| other.attributes.tags = ["red"].map(Label::of).into(),
         ),
@@ -83,18 +83,35 @@ pub(crate) async fn times_are_compared_to_the_microsecond(index: &dyn Index) {
             })
         };
         let found = async |scope| numbers(&by_words(index, &scope, "acorn", 10).await);
-        let (then, at) = (Scope { now: time(moment), ..scope() }, Some(time(moment)));
+        let (then, at) =
+            (Scope { moment: Moment::present(time(moment)), ..scope() }, Some(time(moment)));
 
         put(index, timed(|entry, micros| entry.attributes.occurred_at = micros)).await;
         let filter = Filter { since: at, until: at, ..Filter::default() };
         assert_eq!(found(Scope { filter, ..then.clone() }).await, [2], "at {moment}");
 
+        put(index, timed(|entry, micros| entry.attributes.holds_from = micros)).await;
+        let as_of = Moment { as_of: at, ..then.moment };
+        assert_eq!(found(Scope { moment: as_of, ..scope() }).await, [2, 1], "at {moment}");
+
+        put(index, timed(|entry, micros| entry.attributes.recorded_at = micros)).await;
+        let known_at = Moment { known_at: at, ..then.moment };
+        assert_eq!(found(Scope { moment: known_at, ..scope() }).await, [2, 1], "at {moment}");
+
         put(index, timed(|entry, micros| entry.attributes.expires_at = micros)).await;
-        assert_eq!(found(Scope { history: true, ..then.clone() }).await, [3], "at {moment}");
+        assert_eq!(
+            found(Scope { moment: then.moment.with_history(), ..then.clone() }).await,
+            [3],
+            "at {moment}"
+        );
 
         put(index, timed(|entry, micros| entry.attributes.retired_at = micros)).await;
         assert_eq!(found(then.clone()).await, [3], "at {moment}");
-        assert_eq!(found(Scope { history: true, ..then }).await, [3, 2, 1], "at {moment}");
+        assert_eq!(
+            found(Scope { moment: then.moment.with_history(), ..then }).await,
+            [3, 2, 1],
+            "at {moment}"
+        );
     }
 }
 
@@ -108,7 +125,7 @@ pub(crate) async fn labels_are_compared_to_the_last_bit(index: &dyn Index) {
     put(index, (1..).zip([apollo, apollo - 1, apollo + 1, i64::MIN, i64::MAX]).map(labelled)).await;
     for filter in [
         Filter { project: ProjectFilter::Exactly("apollo".parse().unwrap()), ..Filter::default() },
-        Filter { tags: vec!["apollo".into()], ..Filter::default() },
+        Filter { labels: vec![vec!["apollo".into()]], ..Filter::default() },
     ] {
         assert_eq!(numbers(&by_words(index, &Scope { filter, ..scope() }, "acorn", 10).await), [1]);
     }

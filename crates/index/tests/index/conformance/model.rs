@@ -3,7 +3,7 @@
 use itertools::Itertools as _;
 use rand::{RngExt as _, SeedableRng as _, rngs::StdRng};
 use scrubjay_core::{
-    Filter, Kind, ProjectFilter, TenantId, Vector, Visibility,
+    Filter, Kind, Moment, ProjectFilter, TenantId, Vector, Visibility,
     embedder::{Embedding, Model},
     index::{Attributes, Change, Entry, Features, Index, Label, Match, Place, Probe, Scope},
     text::query_terms,
@@ -137,6 +137,8 @@ impl Dice {
             kind: self.pick(KINDS),
             tags: self.some(TAGS, 0.6).into_iter().map(Label::of).collect(),
             occurred_at: self.moment().unwrap_or(NOW),
+            holds_from: self.moment().unwrap_or(NOW),
+            recorded_at: self.moment().unwrap_or(NOW),
             expires_at: self.moment().unwrap_or(i64::MAX),
             retired_at: self.moment().unwrap_or(i64::MAX),
         };
@@ -161,12 +163,18 @@ impl Dice {
         let filter = Filter {
             project: self.rarely(&projects).unwrap_or_default(),
             kinds: self.some(KINDS, 0.2),
-            tags: self.some(TAGS, 0.15).into_iter().map(String::from).collect(),
+            labels: self
+                .some(TAGS, 0.2)
+                .chunks(2)
+                .map(|group| group.iter().map(|&tag| tag.into()).collect())
+                .collect(),
             visibility: self.rarely(&[Visibility::Private, Visibility::Shared]),
             since: self.moment().map(time),
             until: self.moment().map(time),
         };
         let pools = self.some(POOLS, 0.8).into_iter().map(pool).collect();
-        Scope { tenant: tenant.clone(), pools, filter, history: self.0.random(), ..scope() }
+        let [as_of, known_at] = [(); 2].map(|()| self.moment().map(time));
+        let moment = Moment { as_of, known_at, history: self.0.random(), ..scope().moment };
+        Scope { tenant: tenant.clone(), pools, filter, moment }
     }
 }

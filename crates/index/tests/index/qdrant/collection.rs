@@ -19,8 +19,7 @@ use tokio::time::{sleep, timeout};
 use super::Collection;
 use crate::support::*;
 
-const INDEXED: &str =
-    "expires_at handles kind memory occurred_at pool project retired_at tags tenant";
+const INDEXED: &str = "expires_at handles holds_from kind memory occurred_at pool project recorded_at retired_at tags tenant";
 
 async fn indexed_fields(collection: &Collection) -> String {
     collection.info().await.payload_schema.keys().sorted().join(" ")

@@ -58,8 +58,8 @@ pub(super) async fn each_filter_narrows_a_list_and_its_count(store: Store) {
     };
     check("filed", |all| all.filter.project = ProjectFilter::Exactly("p".parse().unwrap())).await;
     check("decided", |all| all.filter.kinds = vec![Kind::Decision, Kind::Topic]).await;
-    check("tagged", |all| all.filter.tags = vec!["50%".into()]).await;
-    check("tagged", |all| all.filter.tags = vec!["b".into()]).await;
+    check("tagged", |all| all.filter.labels = vec![vec!["50%".into()]]).await;
+    check("tagged", |all| all.filter.labels = vec![vec!["none".into(), "b".into()]]).await;
     check("late", |all| all.filter.since = Some(later(1))).await;
     check("threaded", |all| all.thread = Some("t".into())).await;
     check("pinned", |all| all.only_pinned = true).await;

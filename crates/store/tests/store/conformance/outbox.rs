@@ -54,7 +54,10 @@ pub(super) async fn failed_work_waits_and_then_comes_due(store: Store) {
     assert_eq!(due_at(&store, 5).await, [memory.id]);
     assert_eq!(lease_at(&store, &memory, 5).await.items[0].faults, 3);
     let outstanding = read(&store, "acme").await.outstanding(&memory.owner, Step::Embed, 9).await;
-    assert_eq!(outstanding.unwrap(), [Outstanding { memory_id: memory.id, troubled: true }]);
+    assert_eq!(
+        outstanding.unwrap(),
+        [Outstanding { memory_id: memory.id, troubled: true, queued_at: NOW }]
+    );
 }
 
 pub(super) async fn parked_work_is_reported_and_rests_until_unparked(store: Store) {
@@ -103,6 +106,7 @@ pub(super) async fn queue_depths_cover_every_step_for_one_tenant_or_all(store: S
             QueueDepth { step: Step::Embed, waiting: 0, parked: 1, oldest: None },
             QueueDepth { step: Step::Graph, waiting, parked: 0, oldest: Some(oldest) },
             QueueDepth { step: Step::Index, waiting: 0, parked: 0, oldest: None },
+            QueueDepth { step: Step::Job, waiting: 0, parked: 0, oldest: None },
         ]
     };
     assert_eq!(store.queue_depths(None).await, Ok(depths(2, NOW)));

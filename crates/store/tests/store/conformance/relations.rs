@@ -1,7 +1,7 @@
 //! The tables that hang on memories, and the small ones beside them.
 
-use scrubjay_core::{Digest, Memory, Visibility, bus::Step};
-use scrubjay_store::{Link, Receipt, Run, Store, Supersession};
+use scrubjay_core::{Digest, Memory, Replacement, Visibility, bus::Step};
+use scrubjay_store::{Link, Receipt, Run, Store};
 use uuid::Uuid;
 
 use crate::fixtures::*;
@@ -10,28 +10,31 @@ pub(super) async fn a_supersession_holds_for_those_who_see_it_until_undone(store
     let old = memory_with("old", |memory| memory.body.visibility = Visibility::Shared);
     let new = memory("a private correction");
     save(&store, &[&old, &new], &[]).await;
-    let supersession = Supersession { old: old.id, new: new.id, effective_at: later(1) };
+    let supersession = supersession(old.id, new.id, later(1));
     let mut writer = write(&store, "acme").await;
-    writer.supersede(&[supersession, supersession], NOW).await.unwrap();
+    writer.supersede(&[supersession, supersession]).await.unwrap();
     assert_eq!(writer.supersessions_by(&[new.id]).await.unwrap(), [supersession]);
-    for (name, expected) in [("ann", Some((new.id, later(1)))), ("bob", None)] {
+    for (name, expected) in [
+        ("ann", Some(Replacement { id: new.id, effective_at: later(1), recorded_at: NOW })),
+        ("bob", None),
+    ] {
         assert_eq!(writer.get(&user(name), old.id, NOW).await.unwrap().superseded_by, expected);
     }
-    writer.undo_supersessions(&user("bob"), old.id, NOW).await.unwrap();
+    writer.undo_supersessions(&user("bob"), old.id, None, NOW).await.unwrap();
     assert_eq!(writer.supersessions_of(&[old.id]).await.unwrap(), [supersession]);
-    writer.undo_supersessions(&user("ann"), old.id, NOW).await.unwrap();
+    writer.undo_supersessions(&user("ann"), old.id, None, NOW).await.unwrap();
     assert_eq!(writer.supersessions_of(&[old.id]).await.unwrap(), []);
 }
 
 pub(super) async fn a_link_is_found_from_both_ends_and_keeps_its_first_strength(store: Store) {
     let (from, to) = (memory("from"), memory("to"));
     save(&store, &[&from, &to], &[]).await;
-    let link = Link { from: from.id, to: to.id, strength: 0.123_456_789_012 };
+    let link = link(from.id, to.id, 0.123_456_789_012);
     let mut writer = write(&store, "acme").await;
-    writer.link(&[link]).await.unwrap();
-    writer.link(&[Link { strength: 1.0, ..link }]).await.unwrap();
+    writer.link(&[link], NOW).await.unwrap();
+    writer.link(&[Link { strength: 1.0, ..link }], NOW).await.unwrap();
     assert_eq!(writer.links(&[from.id]).await.unwrap(), [link]);
-    assert_eq!(writer.links(&[to.id]).await.unwrap(), [Link { from: to.id, to: from.id, ..link }]);
+    assert_eq!(writer.links(&[to.id]).await.unwrap(), [link]);
     writer.unlink(to.id).await.unwrap();
     assert_eq!(writer.links(&[from.id]).await.unwrap(), []);
 }
@@ -55,15 +58,19 @@ pub(super) async fn erasing_a_memory_leaves_only_a_blank_receipt(store: Store) {
     let (erased, other) = (memory("erased"), memory("other"));
     save(&store, &[&erased, &other], &[Step::Embed]).await;
     let mut writer = write(&store, "acme").await;
-    let supersession = Supersession { old: other.id, new: erased.id, effective_at: NOW };
-    writer.supersede(&[supersession], NOW).await.unwrap();
-    writer.link(&[Link { from: other.id, to: erased.id, strength: 1.0 }]).await.unwrap();
+    let supersession = supersession(other.id, erased.id, NOW);
+    writer.supersede(&[supersession]).await.unwrap();
+    writer.link(&[link(other.id, erased.id, 1.0)], NOW).await.unwrap();
+    writer.save_statements(&[(erased.id, statements())]).await.unwrap();
+    assert_eq!(writer.entities(&lens("ann"), "os", None, 9).await.unwrap().len(), 1);
     writer.keep_versions(std::slice::from_ref(&erased)).await.unwrap();
     writer.save_embeddings(&[(erased.id, embedding("model"))]).await.unwrap();
     writer.insert_receipts(&[receipt(&erased)], NOW).await.unwrap();
     writer.delete_memories(&[erased.id]).await.unwrap();
 
     assert_eq!(writer.load(&[erased.id], NOW).await.unwrap(), []);
+    assert_eq!(writer.mentions_in(&[erased.id]).await.unwrap(), []);
+    assert_eq!(writer.facts_in(&[erased.id]).await.unwrap(), []);
     assert_eq!(writer.versions(&erased, 2, 10).await.unwrap(), []);
     assert_eq!(writer.links(&[other.id]).await.unwrap(), []);
     assert_eq!(writer.supersessions_of(&[other.id]).await.unwrap(), []);

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use scrubjay_core::{Memory, bus::Step};
-use scrubjay_store::{Link, Receipt, Selection, Store, Supersession, Verdict};
+use scrubjay_store::{Receipt, Selection, Store, Verdict};
 
 use crate::{
     database::{Postgres, STORE_CONNECTIONS},
@@ -58,6 +58,9 @@ fn fill(tenant: &str, rows: usize) -> String {
          INSERT INTO versions SELECT tenant, id, 0, 0, '' FROM ids;
          INSERT INTO supersessions SELECT tenant, id, id, 0, 0, NULL FROM ids;
          INSERT INTO links SELECT tenant, id, id, 1 FROM ids;
+         INSERT INTO mentions SELECT tenant, id, digest, 'name', 'thing' FROM ids;
+         INSERT INTO aliases SELECT tenant, id, digest, digest, 'name' FROM ids;
+         INSERT INTO facts SELECT tenant, id, 0, 'a', 'b', 'c' FROM ids;
          INSERT INTO vectors SELECT tenant, id, 'model', 1, digest, '' FROM ids;
          INSERT INTO receipts SELECT tenant, 'ann', id, digest, id, 0 FROM ids;
          INSERT INTO outbox SELECT 'embed', id, tenant, 'bob', '', 0, 0 FROM ids;
@@ -90,11 +93,8 @@ async fn look_up_and_change(store: &Store) {
     writer.thread_end(memories[0].thread_key().unwrap()).await.unwrap();
     writer.update_memory(&memories[0]).await.unwrap();
     writer.save_embeddings(&ids.map(|id| (id, embedding("model")))).await.unwrap();
-    writer.link(&[Link { from: *id, to: ids[1], strength: 1.0 }]).await.unwrap();
-    writer
-        .supersede(&[Supersession { old: *id, new: ids[1], effective_at: NOW }], NOW)
-        .await
-        .unwrap();
+    writer.link(&[link(*id, ids[1], 1.0)], NOW).await.unwrap();
+    writer.supersede(&[supersession(*id, ids[1], NOW)]).await.unwrap();
     writer.get_many(owner, &ids, NOW).await.unwrap();
     writer.list(&Selection::all(owner, NOW), None, 10).await.unwrap();
     writer.enqueue_stored(Step::Index, None, Some(*id), 10, NOW).await.unwrap();
@@ -105,7 +105,14 @@ async fn look_up_and_change(store: &Store) {
     writer.supersessions_by(&ids).await.unwrap();
     writer.supersessions_of(&ids).await.unwrap();
     writer.outstanding(owner, Step::Index, 32).await.unwrap();
-    writer.undo_supersessions(owner, *id, NOW).await.unwrap();
+    writer.undo_supersessions(owner, *id, None, NOW).await.unwrap();
+    writer.save_statements(&ids.map(|id| (id, statements()))).await.unwrap();
+    writer.current_versions(&ids).await.unwrap();
+    writer.mentions_in(&ids).await.unwrap();
+    writer.facts_in(&ids).await.unwrap();
+    writer.conflicts(&ids).await.unwrap();
+    writer.is_ruled_on([*id, ids[1]]).await.unwrap();
+    writer.withdraw_inferred(*id).await.unwrap();
     writer.unlink(*id).await.unwrap();
     writer.delete_memories(&ids).await.unwrap();
     commit(writer).await;

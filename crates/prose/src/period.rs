@@ -1,4 +1,4 @@
-//! The day, week or month that a query names. Days are UTC's.
+//! The day, week or month that a text names. Days are UTC's.
 
 use std::ops::Range;
 
@@ -19,6 +19,8 @@ const MONTHS: [&str; 12] = [
     "november",
     "december",
 ];
+const WEEKDAYS: [&str; 7] =
+    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 /// One of these goes before a month that comes with no day and no year.
 const PREPOSITIONS: [&str; 9] =
     ["in", "during", "of", "since", "last", "this", "early", "mid", "late"];
@@ -26,23 +28,23 @@ const PREPOSITIONS: [&str; 9] =
 const JUST_AFTER: SignedDuration = SignedDuration::from_hours(14 * 24);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Period {
+pub enum Period {
     /// From the first day up to the second.
     Days(Date, Date),
     /// A month, or one day of it, in any year.
     Yearly { month: i8, day: Option<i8> },
 }
 
-/// A period, and where the query names it.
+/// A period, and where the text names it.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Mention {
-    pub(crate) period: Period,
-    pub(crate) span: Range<usize>,
+pub struct Mention {
+    pub period: Period,
+    pub span: Range<usize>,
 }
 
 impl Period {
     /// Its bounds. With no year given, it is the last one to begin before, or just after, `near`.
-    pub(crate) fn bounds(self, near: Timestamp) -> Option<Range<Timestamp>> {
+    pub fn bounds(self, near: Timestamp) -> Option<Range<Timestamp>> {
         let midnight = |day: Date| Offset::UTC.to_timestamp(day.into()).ok();
         match self {
             Self::Days(first, end) => Some(midnight(first)?..midnight(end)?),
@@ -65,18 +67,22 @@ impl Period {
     }
 }
 
-pub(crate) fn is_month(word: &str) -> bool {
+pub fn is_weekday(word: &str) -> bool {
+    WEEKDAYS.contains(&word)
+}
+
+pub fn is_month(word: &str) -> bool {
     MONTHS.contains(&word)
 }
 
-/// The first period in the query.
-pub(super) fn find(query: &str, now: Timestamp) -> Option<Mention> {
-    let words = Vec::from_iter(words(query));
+/// The first period in the text.
+pub fn find(text: &str, now: Timestamp) -> Option<Mention> {
+    let words = Vec::from_iter(words(text));
     let folded = Vec::from_iter(words.iter().map(Word::folded));
     let folded = Vec::from_iter(folded.iter().map(|word| word.trim_end_matches("'s")));
     let today = Offset::UTC.to_datetime(now).date();
     (0..words.len()).find_map(|at| {
-        let (period, used) = iso(query, &words, at)
+        let (period, used) = iso(text, &words, at)
             .or_else(|| by_month_name(&folded, at))
             .or_else(|| relative(&folded, at, today))?;
         Some(Mention { period, span: words[used.start].start..words[used.end - 1].span().end })
@@ -87,8 +93,8 @@ pub(super) fn find(query: &str, now: Timestamp) -> Option<Mention> {
 type Found = Option<(Period, Range<usize>)>;
 
 /// `2026-03-04` or `2026-03`, unless it is the end of a longer code such as `INV-2026-03`.
-fn iso(query: &str, words: &[Word<'_>], at: usize) -> Found {
-    let is_joined = |word: &Word<'_>| query[..word.start].ends_with('-');
+fn iso(text: &str, words: &[Word<'_>], at: usize) -> Found {
+    let is_joined = |word: &Word<'_>| text[..word.start].ends_with('-');
     let two_digits = |at: usize| {
         let word = words.get(at).filter(|word| is_joined(word))?;
         // A time of day may follow, as in `04T10:00`.
@@ -126,11 +132,18 @@ fn by_month_name(words: &[&str], at: usize) -> Found {
     Some((Period::dated(year, month, day)?, used))
 }
 
-/// `yesterday`, `last week` or `3 days ago`.
+/// `yesterday`, `last week`, `last Friday` or `3 days ago`.
 fn relative(words: &[&str], at: usize, today: Date) -> Found {
     let (back, unit, length) = match words[at..] {
         ["today", ..] => (0, "day", 1),
         ["yesterday", ..] => (1, "day", 1),
+        ["day", "before", "yesterday", ..] => (2, "day", 3),
+        ["last", "night", ..] => (1, "day", 2),
+        ["last", day, ..] if is_weekday(day) => {
+            let wanted = WEEKDAYS.iter().position(|&name| name == day)? as i64;
+            let since = i64::from(today.weekday().to_monday_zero_offset()) - wanted;
+            ((since - 1).rem_euclid(7) + 1, "day", 2)
+        }
         ["this", unit, ..] => (0, unit, 2),
         ["last", unit, ..] if unit != "day" => (1, unit, 2),
         [count, unit, "ago", ..] => (number(count)?, unit.trim_end_matches('s'), 3),
@@ -142,15 +155,16 @@ fn relative(words: &[&str], at: usize, today: Date) -> Found {
         "day" => (today, 1.day()),
         "week" => (monday, 1.week()),
         "month" => (today.first_of_month(), 1.month()),
+        "year" => (today.first_of_year(), 1.year()),
         _ => return None,
     };
     let first = current.checked_sub(unit.checked_mul(back).ok()?).ok()?;
     Some((Period::lasting(first, unit)?, at..at + length))
 }
 
-fn number(word: &str) -> Option<i64> {
-    let names = ["a", "one", "two", "three", "four", "five", "six"];
-    let named = names.into_iter().zip([1, 1, 2, 3, 4, 5, 6]).find(|&(name, _)| name == word);
+pub(crate) fn number(word: &str) -> Option<i64> {
+    let names = "one two three four five six seven eight nine ten eleven twelve".split(' ');
+    let named = names.zip(1..).chain([("a", 1)]).find(|&(name, _)| name == word);
     named.map(|(_, number)| number).or_else(|| word.parse().ok())
 }
 
@@ -190,6 +204,8 @@ mod tests {
     fn relative_dates_count_from_now() {
         check("what shipped yesterday", "yesterday: 2026-03-17 to 2026-03-18");
         check("last week's outage", "last week's: 2026-03-09 to 2026-03-16");
+        check("last Wednesday", "last Wednesday: 2026-03-11 to 2026-03-12");
+        check("last Tuesday", "last Tuesday: 2026-03-17 to 2026-03-18");
         check("two months ago", "two months ago: 2026-01-01 to 2026-02-01");
     }
 

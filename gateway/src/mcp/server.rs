@@ -1,0 +1,158 @@
+//! The one MCP server, over stateless streamable HTTP and over stdio. It serves any set of tools.
+
+use std::sync::Arc;
+
+use axum::{
+    Extension, Router,
+    body::Body,
+    extract::{Request, State},
+    http::{
+        HeaderValue,
+        header::{ACCEPT, CONTENT_TYPE},
+    },
+    response::Response,
+    routing::post,
+};
+use futures::{FutureExt as _, future::BoxFuture};
+use itertools::Itertools as _;
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler, ServiceExt as _,
+    model::{
+        self, CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation,
+        ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    },
+    service::{RequestContext, ServerInitializeError},
+    transport::streamable_http_server::{
+        StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
+    },
+};
+use scrubjay_core::{Error, Result, limits, text::preview};
+use scrubjay_runtime::trace;
+use serde_json::{Map, Value};
+use tracing::{Instrument as _, Span};
+
+use super::tool::Tool;
+use crate::{Caller, body, problem::Problem};
+
+/// What a client sees as one server.
+pub(crate) struct ToolSet {
+    name: &'static str,
+    instructions: &'static str,
+    tools: Vec<(model::Tool, Handler)>,
+}
+
+type Handler =
+    Box<dyn Fn(Caller, Map<String, Value>) -> BoxFuture<'static, CallToolResult> + Send + Sync>;
+
+impl ToolSet {
+    /// `answer` reads a call's arguments, runs its tool and puts the outcome in the set's envelope.
+    pub(crate) fn new<Run: Sync, Answer>(
+        name: &'static str,
+        instructions: &'static str,
+        tools: &'static [Tool<Run>],
+        answer: fn(&'static Tool<Run>, Caller, Map<String, Value>) -> Answer,
+    ) -> Self
+    where
+        Answer: Future<Output = CallToolResult> + Send + 'static,
+    {
+        let handler = |tool| -> Handler {
+            Box::new(move |caller, given| answer(tool, caller, given).boxed())
+        };
+        let tools = tools.iter().map(|tool| (tool.definition(), handler(tool))).collect();
+        Self { name, instructions, tools }
+    }
+
+    pub(super) fn listing(&self) -> ListToolsResult {
+        // Revision 2026-07-28 requires both hints. The list changes only with a new release.
+        const FIVE_MINUTES_MS: u64 = 300_000;
+        ListToolsResult::with_all_items(self.tools.iter().map(|(tool, _)| tool.clone()).collect())
+            .with_ttl_ms(FIVE_MINUTES_MS)
+            .with_cache_scope(CacheScope::Public)
+    }
+}
+
+/// Serves one client on standard input and output, until it hangs up.
+pub(crate) async fn serve_stdio(caller: Caller, set: &'static ToolSet) -> Result<()> {
+    match (Server { set, caller, request: Span::none() }).serve(rmcp::transport::stdio()).await {
+        Ok(session) => session.waiting().await.map(drop).map_err(Error::internal),
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(Error::invalid(format!("the MCP client failed to start: {error}"))),
+    }
+}
+
+pub(crate) fn router(path: &str, set: &'static ToolSet) -> Router {
+    Router::new().route(path, post(answer)).route(&format!("{path}/"), post(answer)).with_state(set)
+}
+
+/// Each request gets a server of its own, so any replica can answer it.
+async fn answer(
+    State(set): State<&'static ToolSet>,
+    Extension(caller): Extension<Caller>,
+    request: Request,
+) -> Result<Response, Problem> {
+    let (mut parts, body) = request.into_parts();
+    let body = Body::from(body::read(body).await?);
+    // Both directions are always JSON, so a client that does not say so is served all the same.
+    parts.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    parts.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_max_request_body_bytes(limits::REQUEST_BYTES)
+        // Host and Origin have been checked by now, by the same rule as on every route.
+        .disable_allowed_hosts();
+    let server = Server { set, caller, request: Span::current() };
+    let transport = StreamableHttpService::new(
+        move || Ok(server.clone()),
+        Arc::<NeverSessionManager>::default(),
+        config,
+    );
+    Ok(transport.handle(Request::from_parts(parts, body)).await.map(Body::new))
+}
+
+/// A set of tools, acting for one caller.
+#[derive(Clone)]
+struct Server {
+    set: &'static ToolSet,
+    caller: Caller,
+    /// rmcp calls tools from a task of its own, which the request's span would not reach.
+    request: Span,
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(self.set.name, env!("CARGO_PKG_VERSION")))
+            .with_instructions(self.set.instructions)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(self.set.listing())
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let tools = &self.set.tools;
+        let Some((tool, handler)) = tools.iter().find(|(tool, _)| tool.name == request.name) else {
+            let names = tools.iter().map(|(tool, _)| &tool.name).join(", ");
+            let message =
+                format!("{:?} is not one of the tools: {names}", preview(&request.name, 60));
+            return Err(ErrorData::invalid_params(message, None));
+        };
+        let name = format!("tools/call {}", tool.name);
+        let traceparent = context.meta.get_traceparent().unwrap_or_default();
+        let span = self.request.in_scope(|| trace::span(&name, "server", traceparent));
+        let call = handler(self.caller.clone(), request.arguments.unwrap_or_default());
+        let result = call.instrument(span.clone()).await;
+        trace::conclude(&span, result.is_error == Some(true));
+        Ok(result.into())
+    }
+}

@@ -1,0 +1,54 @@
+//! Profiles: other systems' APIs, each a folder that translates to the native one.
+
+mod paging;
+mod team;
+
+use std::sync::LazyLock;
+
+use axum::{Router, http::HeaderMap, response::Response};
+use itertools::Itertools as _;
+use scrubjay_core::{Error, Result, text::preview};
+use scrubjay_proto::from_status;
+use scrubjay_runtime::Report;
+use tokio::sync::watch;
+
+use crate::mcp::ToolSet;
+
+pub struct Profile {
+    pub name: &'static str,
+    /// How its listener takes a shared key, if it can.
+    pub key_rule: Option<KeyRule>,
+    /// Its listener's `/health`, which needs no token and answers from the first moment.
+    pub probes: fn(watch::Receiver<Report>) -> Router,
+    pub(crate) tools: &'static LazyLock<ToolSet>,
+    /// Its listener's other routes, but for `/mcp`. Their handlers are given the `Caller`.
+    pub(crate) routes: fn() -> Router,
+    /// Turns away a stranger, or a call that has run out of time, in its own words.
+    pub(crate) refuse: fn(&HeaderMap, Error) -> Response,
+}
+
+pub struct KeyRule {
+    /// The environment variable that holds the key.
+    pub variable: &'static str,
+    /// The other system's name for that variable.
+    pub alias: &'static str,
+    /// The header of each reply to a holder of the key.
+    pub(crate) notice: (&'static str, &'static str),
+}
+
+impl Profile {
+    pub const ALL: &[&Self] = &[&team::PROFILE];
+
+    pub fn named(name: &str) -> Result<&'static Self> {
+        let found = Self::ALL.iter().find(|profile| profile.name.eq_ignore_ascii_case(name.trim()));
+        found.copied().ok_or_else(|| {
+            let names = Self::ALL.iter().map(|profile| profile.name).join(", ");
+            Error::invalid(format!("{:?} is not one of the profiles: {names}", preview(name, 60)))
+        })
+    }
+}
+
+/// What a service answered.
+fn reply<Reply>(outcome: tonic::Result<tonic::Response<Reply>>) -> Result<Reply> {
+    outcome.map(tonic::Response::into_inner).map_err(from_status)
+}

@@ -1,0 +1,224 @@
+//! What surrounds an entity or a memory. Every hop is bounded, whatever the size of the graph.
+
+use std::cmp::Reverse;
+
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools as _;
+use scrubjay_core::{
+    Error, Memory, MemoryId, Principal, Result,
+    graph::{Entity, EntityKey, Relation},
+    limits,
+};
+use scrubjay_proto::v1::{ExploreRequest, ExploreResponse, Neighbour};
+use scrubjay_store::Mention;
+
+use crate::{
+    Graph,
+    entities::{MOST_COUNTED, id_of, no_such_entity},
+    view::{View, view},
+};
+
+const DEFAULT_LIMIT: usize = 10;
+const DEEPEST: usize = 3;
+/// From how many of its newest memories an entity's neighbours are taken, after the first hop.
+const MEMORIES_PER_HOP: usize = 16;
+/// How many neighbours the next hop starts from.
+const STARTS_PER_HOP: usize = 8;
+
+/// An entity's name, and the memories that a hop from it goes through.
+type Start = (String, Vec<MemoryId>);
+
+impl Graph {
+    pub(crate) async fn surroundings(
+        &self,
+        caller: Principal,
+        request: ExploreRequest,
+    ) -> Result<ExploreResponse> {
+        let depth = limits::count_or("depth", request.depth, 1, DEEPEST)?;
+        let limit = limits::count_or("limit", request.limit, DEFAULT_LIMIT, limits::HITS)?;
+        let mut explorer =
+            Explorer { view: view!(self, caller, request), depth, limit, truncated: false };
+        let reply = match (request.entity.trim(), request.id.trim()) {
+            (name, "") if !name.is_empty() => explorer.entity(name).await?,
+            ("", id) if !id.is_empty() => explorer.memory(id.parse()?).await?,
+            _ => return Err(Error::invalid("give either an entity or a memory's id")),
+        };
+        Ok(ExploreResponse { truncated: explorer.truncated, ..reply })
+    }
+}
+
+struct Explorer {
+    view: View,
+    depth: usize,
+    limit: usize,
+    truncated: bool,
+}
+
+impl Explorer {
+    async fn entity(&mut self, name: &str) -> Result<ExploreResponse> {
+        let identity = [self.view.identify(name).await?];
+        let mut mentions = self.view.mentions(&identity, MOST_COUNTED).await?;
+        // One that is named only by what no longer holds still has its history.
+        if mentions[0].is_empty() && self.view.lens.moment.as_of.is_none() {
+            self.view.lens.moment.history = true;
+            mentions = self.view.mentions(&identity, MOST_COUNTED).await?;
+        }
+        let entity =
+            self.view.describe(&identity, &mentions).await?.pop().ok_or_else(no_such_entity)?;
+        let (ids, keys) =
+            (mentions[0].iter().map(|each| each.memory_id).collect_vec(), identity[0].keys());
+        let newest = self.cut(ids.clone());
+        let mut facts = self.view.facts_of(&newest, Some(&keys)).await?;
+        // The newest mentions may be messages, which state no facts.
+        if facts.len() < self.limit && ids.len() > newest.len() {
+            facts = self.view.facts_of(&ids, Some(&keys)).await?;
+        }
+        let memories = self.view.load_in_order(&newest).await?;
+        let conflicts = self.view.reader.conflicts(&newest).await?;
+        let conflicts = self.view.open_conflicts(conflicts).await?;
+        let history = self.replaced_by(&newest).await?;
+        Ok(ExploreResponse {
+            neighbours: self.neighbours((entity.name.clone(), ids), keys).await?,
+            entity: Some(entity),
+            facts: self.cut(facts),
+            memories: self.view.openings(memories),
+            history: self.view.openings(history),
+            conflicts: self.cut(conflicts),
+            ..ExploreResponse::default()
+        })
+    }
+
+    async fn memory(&mut self, id: MemoryId) -> Result<ExploreResponse> {
+        let memory =
+            self.view.load([id]).await?.remove(&id).ok_or_else(|| Error::no_such_memory(id))?;
+        let links = self.view.reader.links(&[id]).await?;
+        let (conflicts, mut links): (Vec<_>, Vec<_>) =
+            links.into_iter().partition(|link| link.relation == Relation::Contradicts);
+        links.sort_by(|left, right| right.strength.total_cmp(&left.strength));
+        let linked = links
+            .iter()
+            .map(|link| link.other_than(id))
+            .unique()
+            .take(limits::HITS + 1)
+            .collect_vec();
+        let mut linked = self.view.load_in_order(&linked).await?;
+        linked.retain(|other| self.view.admits(other));
+
+        let (mut history, mut next) = (Vec::<Memory>::new(), memory.superseded_by);
+        while let Some(by) = next.filter(|by| by.id != id && history.len() < self.limit) {
+            let Some(later) = self.view.load([by.id]).await?.remove(&by.id) else { break };
+            next = later.superseded_by;
+            history.insert(0, later);
+        }
+        history.extend(self.replaced_by(&[id]).await?);
+        let sources = self.view.load_in_order(&memory.body.source.derived_from).await?;
+        let conflicts = self.view.open_conflicts(conflicts).await?;
+        let neighbours = self.neighbours((String::new(), vec![id]), Vec::new()).await?;
+        // It was asked for by id, so its facts are given with their ends, and not left out.
+        self.view.lens.moment.history = true;
+        let facts = self.view.facts_of(&[id], None).await?;
+        let [linked, history, sources] = [linked, history, sources].map(|list| self.cut(list));
+        Ok(ExploreResponse {
+            neighbours,
+            facts: self.cut(facts),
+            conflicts: self.cut(conflicts),
+            memories: self.view.openings(linked),
+            history: self.view.openings(history),
+            sources: self.view.openings(sources),
+            memory: Some(self.view.opening(memory)),
+            ..ExploreResponse::default()
+        })
+    }
+
+    /// What these memories replaced, and what that replaced in its turn. Newest first.
+    async fn replaced_by(&mut self, ids: &[MemoryId]) -> Result<Vec<Memory>> {
+        let (mut found, mut frontier) = (Vec::<Memory>::new(), ids.to_vec());
+        let mut seen = HashSet::from_iter(ids.iter().copied());
+        while !frontier.is_empty() && found.len() <= self.limit {
+            let rows = self.view.reader.supersessions_by(&frontier).await?;
+            let mut olds = self
+                .view
+                .load(rows.iter().map(|row| row.old).filter(|&id| seen.insert(id)))
+                .await?;
+            olds.retain(|_, old| {
+                old.superseded_by.is_some() && old.held_at(&self.view.lens.moment.with_history())
+            });
+            frontier = olds.keys().copied().collect();
+            found.extend(olds.into_values());
+        }
+        found.sort_by_key(|memory| Reverse(memory.seniority()));
+        Ok(self.cut(found))
+    }
+
+    /// Up to `limit` for each hop. `own` are the names of where it starts.
+    async fn neighbours(&mut self, start: Start, own: Vec<EntityKey>) -> Result<Vec<Neighbour>> {
+        let (mut reached, mut starts, mut seen) =
+            (Vec::new(), vec![start], HashSet::from_iter(own));
+        for depth in (1..).take(self.depth) {
+            let hop = self.hop(&starts, &seen).await?;
+            let hop = self.cut(hop);
+            seen.extend(hop.iter().map(|(key, _)| key.clone()));
+            if (depth as usize) < self.depth {
+                let next = &hop[..hop.len().min(STARTS_PER_HOP)];
+                let keys = next.iter().map(|(key, _)| key.clone()).collect_vec();
+                let aliases = self.view.aliases(&keys).await?;
+                let identities = keys.iter().map(|key| aliases.identity(key)).collect_vec();
+                let mentions = self.view.mentions(&identities, MEMORIES_PER_HOP).await?;
+                let ids =
+                    mentions.iter().map(|list| list.iter().map(|each| each.memory_id).collect());
+                starts =
+                    next.iter().map(|(_, neighbour)| neighbour.name.clone()).zip(ids).collect();
+            }
+            reached.extend(hop.into_iter().map(|(_, neighbour)| Neighbour { depth, ..neighbour }));
+        }
+        Ok(reached)
+    }
+
+    /// The entities that are mentioned along with any of `starts`, most often first.
+    async fn hop(
+        &mut self,
+        starts: &[Start],
+        seen: &HashSet<EntityKey>,
+    ) -> Result<Vec<(EntityKey, Neighbour)>> {
+        let ids = starts.iter().flat_map(|(_, ids)| ids).copied().unique().collect_vec();
+        let mentions = self.view.reader.mentions_in(&ids).await?;
+        let keys = mentions.iter().map(|each| &each.entity).unique().cloned().collect_vec();
+        let aliases = self.view.aliases(&keys).await?;
+        let by_memory = mentions.iter().into_group_map_by(|each| each.memory_id);
+
+        let mut tallies = HashMap::<(EntityKey, usize), Vec<&Mention>>::default();
+        for (start, (_, ids)) in starts.iter().enumerate() {
+            for mention in ids.iter().filter_map(|id| by_memory.get(id)).flatten() {
+                tallies.entry((aliases.resolve(&mention.entity), start)).or_default().push(mention);
+            }
+        }
+        let new = tallies.into_iter().filter(|((key, _), _)| !seen.contains(key));
+        let ordered = new.sorted_by_cached_key(|(place, list)| {
+            (Reverse((list.len(), list[0].memory_id)), place.clone())
+        });
+        let neighbour = |((key, start), list): ((EntityKey, usize), Vec<&Mention>)| {
+            let named = list.iter().find(|each| each.entity == key).unwrap_or(&list[0]);
+            let typed = list.iter().find(|each| each.r#type != Entity::THING).unwrap_or(named);
+            let neighbour = Neighbour {
+                id: id_of(&key),
+                name: named.name.clone(),
+                r#type: typed.r#type.clone(),
+                depth: 0,
+                via: starts[start].0.clone(),
+                together: list.len().try_into().unwrap_or(i32::MAX),
+            };
+            (key, neighbour)
+        };
+        Ok(ordered
+            .unique_by(|((key, _), _)| key.clone())
+            .take(self.limit + 1)
+            .map(neighbour)
+            .collect())
+    }
+
+    fn cut<Item>(&mut self, mut items: Vec<Item>) -> Vec<Item> {
+        self.truncated |= items.len() > self.limit;
+        items.truncate(self.limit);
+        items
+    }
+}

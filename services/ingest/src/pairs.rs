@@ -1,0 +1,193 @@
+//! What becomes of two memories that repeat or contradict each other: as the graph or a language
+//! model finds, or as a user settles it.
+
+use std::collections::HashSet;
+
+use jiff::SignedDuration;
+use scrubjay_core::{
+    Body, Digest, Error, ErrorKind, Memory, MemoryId, Principal, Result, Visibility,
+    graph::Relation, limits,
+};
+use scrubjay_proto::{
+    convert,
+    v1::{Keep, SettleConflictRequest, SettleConflictResponse},
+};
+use scrubjay_store::{Cause, Durability, Link, Supersession};
+
+use crate::{
+    Ingest,
+    changes::{Changes, supersession},
+    repeat::merged,
+};
+
+/// An update that dates itself further back than this, from when the older was said, may be older news.
+const LOOSE_DATING: SignedDuration = SignedDuration::from_hours(45 * 24);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Finding {
+    Replaces,
+    Conflicts,
+    Repeats,
+}
+
+impl Changes {
+    /// Acts on a finding, as far as that is safe. One that a user has overruled is ignored.
+    pub(crate) async fn note(
+        &mut self,
+        finding: Finding,
+        pair: [MemoryId; 2],
+        texts: Digest,
+        strength: f64,
+    ) -> Result<()> {
+        let Some([older, newer]) = self.visible_pair(pair).await? else { return Ok(()) };
+        if Memory::texts_of([&older, &newer]) != texts || self.writer.is_ruled_on(pair).await? {
+            return Ok(());
+        }
+        let are_current = older.is_current(self.now) && newer.is_current(self.now);
+        match finding {
+            Finding::Replaces if may_retire(&older, &newer) => self.retire(&older, &newer).await,
+            Finding::Replaces | Finding::Conflicts if are_current => {
+                let link = Link {
+                    from: newer.id,
+                    to: older.id,
+                    relation: Relation::Contradicts,
+                    strength,
+                };
+                self.writer.link(&[link], self.now).await
+            }
+            Finding::Repeats if are_current => self.absorb(older, newer).await,
+            _ => Ok(()),
+        }
+    }
+
+    /// The two, the one that was said first before the other. The caller must own at least one.
+    async fn visible_pair(&mut self, ids: [MemoryId; 2]) -> Result<Option<[Memory; 2]>> {
+        let mut found = self.writer.get_many(&self.caller.user, &ids, self.now).await?;
+        let [Some(one), Some(other)] = ids.map(|id| found.remove(&id)) else { return Ok(None) };
+        if other.owner != self.caller.user {
+            self.own(&[one.id]).await?;
+        }
+        let mut pair = [one, other];
+        pair.sort_by_key(Memory::seniority);
+        Ok(Some(pair))
+    }
+
+    async fn retire(&mut self, older: &Memory, newer: &Memory) -> Result<()> {
+        let effective_at = match newer.body.valid_from.or(newer.body.event_at) {
+            Some(start) => start.max(older.body.holds_from()),
+            None => newer.body.occurred_at.min(self.now),
+        };
+        // What ended a shared memory for this reader may be hidden from the others.
+        let ended_at = match older.body.visibility {
+            Visibility::Private => older.valid_to(),
+            Visibility::Shared => older.body.valid_to,
+        };
+        if ended_at.is_some_and(|end| end <= effective_at)
+            || self.leads_to(newer.id, older.id).await?
+        {
+            return Ok(());
+        }
+        // It followed from the two texts from the moment that both were there.
+        let recorded_at = older.updated_at.max(newer.updated_at);
+        let (old, new) = (older.id, newer.id);
+        self.supersede(&[Supersession {
+            old,
+            new,
+            effective_at,
+            recorded_at,
+            cause: Cause::Inferred,
+        }])
+        .await
+    }
+
+    /// Whether `end` has replaced `start`, perhaps at some removes. The reverse would then hide them all.
+    async fn leads_to(&mut self, start: MemoryId, end: MemoryId) -> Result<bool> {
+        let (mut frontier, mut seen) = (vec![start], HashSet::new());
+        while !frontier.is_empty() {
+            let rows = self.writer.supersessions_of(&frontier).await?;
+            frontier = rows.iter().map(|row| row.new).filter(|&id| seen.insert(id)).collect();
+        }
+        Ok(seen.contains(&end))
+    }
+
+    /// Leaves one result with two sources. Nothing merges across owner, pool or project.
+    async fn absorb(&mut self, older: Memory, newer: Memory) -> Result<()> {
+        let place = |Memory { owner, body, .. }: &Memory| {
+            let Body { visibility, project, kind, speaker, details, valid_from, .. } = body.clone();
+            (owner.clone(), visibility, project, kind, speaker, details, valid_from)
+        };
+        let body = merged(&newer.body, &older.body).filter(|_| place(&older) == place(&newer));
+        let Some(mut body) = body else { return Ok(()) };
+        body.facets = older.body.facets.overlaid_with(&newer.body.facets);
+        let sources = &mut body.source.derived_from;
+        let inherited = [older.id].into_iter().chain(older.body.source.derived_from);
+        sources.extend(Vec::from_iter(inherited.filter(|id| !sources.contains(id))));
+        sources.truncate(limits::REFERENCES);
+        self.supersede(&[Supersession {
+            cause: Cause::Merge,
+            ..supersession(older.id, &newer, self.now)
+        }])
+        .await?;
+        self.revise(newer, body).await
+    }
+}
+
+/// Where this does not hold, an update is only flagged.
+fn may_retire(older: &Memory, newer: &Memory) -> bool {
+    let (old, new) = (&older.body, &newer.body);
+    let is_older_news = new.holds_from() < old.holds_from()
+        && old.holds_from().duration_since(new.holds_from()) > LOOSE_DATING;
+    let is_titled_apart = !old.title.is_empty() && !new.title.is_empty() && old.title != new.title;
+    // A conversation's text can sway a model, so what was drawn from one never retires a teammate's word.
+    let is_hearsay = older.owner != newer.owner && !new.source.derived_from.is_empty();
+    // One project's exception does not end what holds for the rest.
+    old.project == new.project && !(old.pinned || is_older_news || is_titled_apart || is_hearsay)
+}
+
+impl Ingest {
+    pub(crate) async fn settle(
+        &self,
+        caller: Principal,
+        request: SettleConflictRequest,
+    ) -> Result<SettleConflictResponse> {
+        let read = |field, id: &str| id.parse().map_err(|error: Error| error.at(field));
+        let ids: [MemoryId; 2] =
+            [read("older_id", &request.older_id)?, read("newer_id", &request.newer_id)?];
+        let ([older, newer], user) = (ids, caller.user.clone());
+        if older == newer {
+            return Err(Error::invalid("older_id and newer_id name the same memory"));
+        }
+        let ruling = match request.keep() {
+            Keep::Unspecified => {
+                return Err(Error::invalid("keep is required: newer, older or both"));
+            }
+            Keep::Newer => Some((newer, older)),
+            Keep::Older => Some((older, newer)),
+            Keep::Both => None,
+        };
+        let mut changes = Changes::begin(&self.store, caller, Durability::Synced).await?;
+        let now = changes.now;
+        for id in ids {
+            changes.writer.get(&user, id, now).await?;
+        }
+        changes.visible_pair(ids).await?;
+        changes.reinstate(older, Some(newer)).await?;
+        changes.reinstate(newer, Some(older)).await?;
+        if let Some((kept, dropped)) = ruling {
+            let kept = changes.writer.get(&user, kept, now).await?;
+            // What replaces another must be current itself, which keeps replacements free of cycles.
+            if let Some(by) = kept.superseded_by {
+                let message = format!("memory {} is itself superseded, by {}", kept.id, by.id);
+                return Err(Error::new(ErrorKind::Conflict, message).because("superseded"));
+            }
+            changes.replace(&[dropped], &kept).await?;
+        }
+        changes.writer.settle_conflict(ids, now).await?;
+
+        let mut settled = changes.writer.get_many(&user, &ids, now).await?;
+        self.relay.commit(changes.writer).await?;
+        let [older, newer] =
+            ids.map(|id| settled.remove(&id).map(|memory| convert::memory(memory, now)));
+        Ok(SettleConflictResponse { older, newer })
+    }
+}

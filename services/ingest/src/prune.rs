@@ -1,0 +1,27 @@
+//! Deleting old receipts and jobs.
+
+use std::time::Duration;
+
+use scrubjay_core::time;
+use scrubjay_runtime::persist;
+use scrubjay_store::{Durability, Store};
+
+const RECEIPTS_KEPT_FOR: Duration = Duration::from_hours(7 * 24);
+const JOBS_KEPT_FOR: Duration = Duration::from_hours(30 * 24);
+const INTERVAL: Duration = Duration::from_hours(1);
+
+pub(crate) async fn keep_pruning(store: Store) {
+    let prune = || async {
+        for tenant in store.tenants().await? {
+            let mut writer = store.write(&tenant, Durability::Repeatable).await?;
+            writer.delete_receipts_before(time::now() - RECEIPTS_KEPT_FOR).await?;
+            writer.delete_jobs_finished_before(time::now() - JOBS_KEPT_FOR).await?;
+            _ = writer.commit().await?;
+        }
+        Ok(())
+    };
+    loop {
+        persist("prune receipts and jobs", prune).await;
+        tokio::time::sleep(INTERVAL).await;
+    }
+}
