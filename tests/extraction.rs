@@ -65,6 +65,17 @@ async fn a_document_that_gives_no_facts_says_so_and_stays_findable() {
 }
 
 #[tokio::test]
+async fn a_number_that_points_at_nothing_costs_no_fact() {
+    let (model, _deployment, ilse) = with_model(&[]).await;
+    model.gives(
+        "bees",
+        json!([{"content": "The user keeps bees", "line": -3, "replaces": [-1, 9]}]),
+    );
+    let job = ilse.job_reaches(&say(&ilse, "I keep bees").await, "completed").await;
+    assert_eq!(contents(&job["memories"]), ["The user keeps bees"]);
+}
+
+#[tokio::test]
 async fn a_half_valid_reply_stores_its_good_facts_and_counts_the_rest() {
     let (model, _deployment, ilse) = with_model(&[]).await;
     let facts = json!({"facts": [fact("The user keeps bees"), {"category": "preference"}, fact("The user sells honey")]});
@@ -217,5 +228,6 @@ mod real_server {
         ilse.settle().await;
         let job = ilse.get(&format!("/v1/jobs/{}", text(&job["id"]))).await.ok();
         assert!(job["stored"].as_i64() > Some(0) && job["tokens"].as_i64() > Some(0), "{job}");
+        assert!(contents(&job["memories"]).iter().any(|fact| fact.contains("bees")), "{job}");
     }
 }

@@ -65,7 +65,7 @@ impl Sieve {
 
     #[inline]
     pub(super) fn passes(&self, outline: Outline) -> bool {
-        self.tags.iter().all(|group| group.iter().any(|&bits| outline.tags & bits == bits))
+        self.tags.iter().all(|group| group.iter().any(|&bits| bits & !outline.tags == 0))
             && outline.kind & self.kinds != 0
             && self.occurred.contains(&outline.occurred_at)
             && (self.projects.is_empty() || self.projects.contains(&outline.project))

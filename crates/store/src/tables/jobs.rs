@@ -58,7 +58,7 @@ impl Reader {
     ) -> Result<Vec<Job<Progress>>> {
         let rest = sql!(
             "? ? ORDER BY j.id DESC LIMIT ?",
-            only_unfinished.then(|| sql!("AND j.finished_at IS NULL")).unwrap_or_default(),
+            if only_unfinished { sql!("AND j.finished_at IS NULL") } else { sql!("") },
             before.map(|id| sql!("AND j.id < ?", id)).unwrap_or_default(),
             limit,
         );

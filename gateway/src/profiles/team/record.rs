@@ -8,6 +8,8 @@ use crate::caller::Actor;
 
 /// The key of `metadata` that holds the field of this name.
 pub(super) const SOURCE_TYPE: &str = "source_type";
+/// Kept as the client of a conversation's messages, since a shared fact takes none of their metadata.
+pub(super) const CONVERSATION: &str = "conversation";
 
 /// The kinds that stand alone. Messages and chunks are only what records are drawn from.
 pub(super) fn kinds() -> Vec<i32> {
@@ -18,6 +20,7 @@ pub(super) fn kinds() -> Vec<i32> {
 pub(super) fn of(actor: &Actor, memory: &Memory, score: Option<f64>) -> Value {
     let facets = memory.facets.clone().unwrap_or_default();
     let related = memory.source.as_ref().and_then(|source| unless_empty(&source.derived_from));
+    let client = memory.source.as_ref().map(|source| &source.client);
     json!({
         "id": memory.id,
         "memory": memory.content,
@@ -30,7 +33,7 @@ pub(super) fn of(actor: &Actor, memory: &Memory, score: Option<f64>) -> Value {
         "domain": unless_empty(&facets.domain),
         "observation_type": unless_empty(&facets.observation),
         "concepts": unless_empty(&facets.concepts),
-        SOURCE_TYPE: memory.metadata.get(SOURCE_TYPE),
+        SOURCE_TYPE: memory.metadata.get(SOURCE_TYPE).or(client.filter(|&client| client == CONVERSATION)),
         "related_memory_ids": related,
         "confidence": memory.confidence,
         "expires_at": time(memory.expires_at),

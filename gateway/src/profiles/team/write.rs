@@ -16,7 +16,7 @@ use super::{
     Call,
     fault::{Flaw, Result},
     input::Input,
-    record::SOURCE_TYPE,
+    record::{CONVERSATION, SOURCE_TYPE},
     task::Task,
     value::{self, list, one_of, text},
     vocabulary::{self, CONCEPTS, DOMAINS, OBSERVATION_TYPES, SOURCE_TYPES},
@@ -88,7 +88,7 @@ fn read_conversation(input: &mut Input) -> Result<BatchCreateMemoriesRequest> {
         let flaw = Flaw("too_short", "no message has any content".to_owned());
         return Err(input.place.fault("messages", flaw));
     };
-    let metadata = metadata(input, Some("conversation".to_owned()))?;
+    let metadata = metadata(input, None)?;
     let domain = input.choice("domain", DOMAINS)?.unwrap_or_default();
     // In a thread, a conversation that is sent again adds only its new messages.
     let thread = metadata.get(RUN_ID).cloned();
@@ -99,6 +99,7 @@ fn read_conversation(input: &mut Input) -> Result<BatchCreateMemoriesRequest> {
         thread: thread.unwrap_or_else(|| Digest::of([role, opening]).to_string()),
         facets: Some(Facets { domain, ..Facets::default() }),
         metadata,
+        source: Some(Source { client: CONVERSATION.to_owned(), ..Source::default() }),
         ..CreateMemoryRequest::default()
     };
     let extraction = Extraction {

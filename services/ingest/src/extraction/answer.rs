@@ -12,7 +12,7 @@ use strum::VariantArray as _;
 /// In the plain form that every provider takes: no references, and every property required.
 pub(super) static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     let plain = |schema: &mut Schema| {
-        for keyword in ["title", "format", "default", "minimum"] {
+        for keyword in ["title", "format", "default"] {
             schema.remove(keyword);
         }
     };
@@ -38,11 +38,12 @@ pub(super) struct AnsweredFact {
     pub(super) content: String,
     #[schemars(extend("enum" = Category::VARIANTS.iter().map(ToString::to_string).collect_vec()))]
     pub(super) category: String,
-    pub(super) line: usize,
+    // Signed, as the schema is: a number that points at nothing must not cost the fact.
+    pub(super) line: i64,
     pub(super) entities: Vec<AnsweredEntity>,
     pub(super) relations: Vec<AnsweredRelation>,
-    pub(super) replaces: Vec<usize>,
-    pub(super) contradicts: Vec<usize>,
+    pub(super) replaces: Vec<i64>,
+    pub(super) contradicts: Vec<i64>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

@@ -91,6 +91,11 @@ fn items(Completion { text, was_cut, .. }: &Completion) -> Option<Vec<Value>> {
     })
 }
 
+/// The prompt counts from 1.
+fn numbered<Item>(items: &[Item], number: i64) -> Option<&Item> {
+    items.get(usize::try_from(number).ok()?.checked_sub(1)?)
+}
+
 fn answered(item: Value) -> Result<AnsweredFact> {
     match item {
         Value::String(content) => Ok(AnsweredFact { content, ..AnsweredFact::default() }),
@@ -126,7 +131,7 @@ impl AnsweredFact {
             .transpose()
             .map_err(|_| Error::invalid("its category is unknown"))?;
 
-        let line = self.line.checked_sub(1).and_then(|index| window.lines.get(index));
+        let line = numbered(&window.lines, self.line);
         let source = &line.unwrap_or(window.last()).source;
         let derived_from = match line {
             Some(line) => vec![line.source.id],
@@ -166,8 +171,8 @@ impl AnsweredFact {
         let numbers = cited.into_iter().flat_map(|(finding, numbers)| {
             numbers.into_iter().map(move |number| (finding, number))
         });
-        let offered = |(finding, number): (Finding, usize)| {
-            Some((finding, known.facts.get(number.checked_sub(1)?)?.clone()))
+        let offered = |(finding, number): (Finding, i64)| {
+            Some((finding, numbered(&known.facts, number)?.clone()))
         };
         Ok(Some(Extracted {
             body,
