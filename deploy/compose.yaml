@@ -68,6 +68,8 @@ services:
     environment:
       <<: *settings
       SCRUBJAY_DATABASE_URL: ${DATABASE_URL:?}
+    # For the backup before each timed run.
+    volumes: [backups:/data]
 
   postgres:
     <<: *server
@@ -100,6 +102,7 @@ networks:
   outside:
 
 volumes:
+  backups:
   postgres:
   rabbitmq:
   qdrant:

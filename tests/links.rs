@@ -12,7 +12,9 @@ const CHAIN: [&str; 3] = [
 ];
 
 async fn related(user: &User, memory: &Value, depth: u8) -> Vec<String> {
-    contents(&user.get(&format!("{}/related?depth={depth}", path(memory))).await.ok()["related"])
+    // Texts this alike may also be flagged as in conflict, which is another link.
+    let url = format!("{}/related?depth={depth}&relations=relates_to", path(memory));
+    contents(&user.get(&url).await.ok()["related"])
 }
 
 #[tokio::test]

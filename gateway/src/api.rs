@@ -57,6 +57,12 @@ api! {
             => settle_conflict(SettleConflictRequest) -> SettleConflictResponse;
         POST "/v1/status/retry"
             => retry_failed_work(RetryFailedWorkRequest) -> RetryFailedWorkResponse;
+        POST "/v1/memories/import"
+            => import_memories(ImportMemoriesRequest) -> ImportMemoriesResponse;
+        POST "/v1/links" => link_memories(LinkMemoriesRequest) -> Link;
+        POST "/v1/links/remove" => unlink_memories(UnlinkMemoriesRequest) -> UnlinkMemoriesResponse;
+        GET "/v1/lifecycle" => get_lifecycle(GetLifecycleRequest) -> Lifecycle;
+        POST "/v1/lifecycle" => update_lifecycle(UpdateLifecycleRequest) -> Lifecycle;
     }
     jobs: job_service_server::{JobService, JobServiceServer} {
         GET "/v1/jobs" => list_jobs(ListJobsRequest) -> ListJobsResponse;
@@ -66,6 +72,8 @@ api! {
     }
     search: search_service_server::{SearchService, SearchServiceServer} {
         POST "/v1/recall" => recall(RecallRequest) -> RecallResponse;
+        POST "/v1/recall/by-use" => recall_by_use(RecallByUseRequest) -> RecallByUseResponse;
+        GET "/v1/statistics" => get_statistics(GetStatisticsRequest) -> Statistics;
         GET "/v1/memories" => list_memories(ListMemoriesRequest) -> ListMemoriesResponse;
         GET "/v1/memories/{id}" => get_memory(GetMemoryRequest) -> Memory;
         GET "/v1/memories/{id}/versions"
@@ -86,10 +94,14 @@ api! {
         GET "/v1/conflicts" => list_conflicts(ListConflictsRequest) -> ListConflictsResponse;
         GET "/v1/memories/{id}/review" => review_memory(ReviewMemoryRequest) -> Review;
         GET "/v1/memories/{id}/related" => list_related(ListRelatedRequest) -> ListRelatedResponse;
+        GET "/v1/memories/{id}/links" => list_links(ListLinksRequest) -> ListLinksResponse;
     }
     consolidator: consolidator_service_server::{ConsolidatorService, ConsolidatorServiceServer} {
         POST "/v1/runs" => start_run(StartRunRequest) -> Run;
         GET "/v1/runs" => list_runs(ListRunsRequest) -> ListRunsResponse;
+        GET "/v1/runs/{id}" => get_run(GetRunRequest) -> Run;
+        GET "/v1/runs/{id}/actions" => list_actions(ListActionsRequest) -> ListActionsResponse;
+        POST "/v1/runs/{id}/undo" => undo_run(UndoRunRequest) -> Run;
     }
 }
 

@@ -8,7 +8,9 @@ use axum::{
     middleware::Next,
     response::{IntoResponse as _, Response},
 };
-use scrubjay_core::{Digest, Error, ErrorKind, Principal, Result, UserId, time, token::Signer};
+use scrubjay_core::{
+    Digest, Error, ErrorKind, Principal, Result, TenantId, UserId, time, token::Signer,
+};
 use scrubjay_runtime::{Peers, deadline};
 
 use crate::{Caller, KeyRule};
@@ -37,10 +39,18 @@ impl SharedKey {
     }
 }
 
+/// Whom a profile's listener lets in besides the holders of tokens.
+#[derive(Clone, Default)]
+pub struct Guests {
+    pub key: Option<SharedKey>,
+    /// The user of the default tenant that a request with no token acts as.
+    pub tokenless: Option<UserId>,
+}
+
 /// The only holder of the services, so a handler cannot reach them but as a verified caller.
 pub(crate) struct Gate {
     pub(crate) identity: Identity,
-    pub(crate) key: Option<SharedKey>,
+    pub(crate) guests: Guests,
     pub(crate) peers: Peers,
     pub(crate) refuse: fn(&HeaderMap, Error) -> Response,
 }
@@ -53,11 +63,15 @@ impl Gate {
             Box::new(move |principal| Ok(peers.acting_as(principal)))
         };
         match (&self.identity, key, token) {
-            (Identity::Local { alias }, ..) if key.is_some() || self.key.is_none() => {
+            (Identity::Local { alias }, ..) if key.is_some() || self.guests.key.is_none() => {
                 let clients = self.peers.acting_as(Principal::local());
                 Ok(Caller::local(clients, alias.clone(), clients_of()))
             }
             (_, Some(key), _) => Caller::with_key(key.default_user.clone(), clients_of()),
+            (_, _, None) if let Some(user) = &self.guests.tokenless => {
+                let principal = Principal::on_behalf_of(&TenantId::default(), user);
+                Ok(Caller::with_token(self.peers.acting_as(principal), Some(user.clone())))
+            }
             (_, _, None) => {
                 let message = "no token was given: send the header `Authorization: Bearer TOKEN`";
                 Err(Error::new(ErrorKind::Unauthenticated, message).because("token_missing"))
@@ -88,6 +102,7 @@ pub(crate) async fn admit(
     let headers = request.headers().clone();
     let token = bearer_token(&headers);
     let key = gate
+        .guests
         .key
         .as_ref()
         .filter(|key| token.is_some_and(|token| Digest::of([token]) == key.digest));

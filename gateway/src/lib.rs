@@ -27,7 +27,7 @@ use tower::limit::GlobalConcurrencyLimitLayer;
 pub use caller::Caller;
 pub use grpc::reflection;
 pub use health::probes;
-pub use identity::{Identity, SharedKey};
+pub use identity::{Guests, Identity, SharedKey};
 pub use problem::refuse;
 pub use profiles::{KeyRule, Profile};
 
@@ -62,7 +62,7 @@ impl Gateway {
             calls = calls.merge(mcp::router(&format!("/mcp/{name}"), tools));
         }
         Ok(self
-            .guard(calls, None, None)
+            .guard(calls, None, Guests::default())
             .merge(rest::openapi::router(&api::routes()))
             .merge(reflection()?)
             .method_not_allowed_fallback(problem::wrong_method)
@@ -71,17 +71,17 @@ impl Gateway {
     }
 
     /// Everything that users reach on a profile's own listener.
-    pub fn profile_router(&self, profile: &'static Profile, key: Option<SharedKey>) -> Router {
+    pub fn profile_router(&self, profile: &'static Profile, guests: Guests) -> Router {
         let calls = (profile.routes)().merge(mcp::router("/mcp", profile.tools));
-        self.guard(calls, Some(profile), key)
+        self.guard(calls, Some(profile), guests)
             .method_not_allowed_fallback(problem::wrong_method)
             .layer(from_fn_with_state(self.hosts.clone(), hosts::check))
     }
 
-    fn guard(&self, calls: Router, profile: Option<&Profile>, key: Option<SharedKey>) -> Router {
+    fn guard(&self, calls: Router, profile: Option<&Profile>, guests: Guests) -> Router {
         let gate = identity::Gate {
             identity: self.identity.clone(),
-            key,
+            guests,
             peers: self.peers.clone(),
             refuse: profile.map_or(refuse, |profile| profile.refuse),
         };

@@ -84,6 +84,6 @@ mod tests {
     #[test]
     fn the_list_of_tools_is_small() {
         let tokens = estimate_tokens(&serde_json::to_string(&NATIVE.listing()).unwrap());
-        assert!(tokens <= 2_000, "{tokens} tokens");
+        assert!(tokens <= 2_100, "{tokens} tokens");
     }
 }

@@ -1,5 +1,6 @@
 //! Profiles: other systems' APIs, each a folder that translates to the native one.
 
+mod lifecycle;
 mod paging;
 mod team;
 
@@ -7,9 +8,10 @@ use std::sync::LazyLock;
 
 use axum::{Router, http::HeaderMap, response::Response};
 use itertools::Itertools as _;
-use scrubjay_core::{Error, Result, text::preview};
-use scrubjay_proto::from_status;
+use scrubjay_core::{Error, Kind, Result, text::preview};
+use scrubjay_proto::{convert::Enumeration as _, from_status};
 use scrubjay_runtime::Report;
+use strum::VariantArray as _;
 use tokio::sync::watch;
 
 use crate::mcp::ToolSet;
@@ -37,7 +39,7 @@ pub struct KeyRule {
 }
 
 impl Profile {
-    pub const ALL: &[&Self] = &[&team::PROFILE];
+    pub const ALL: &[&Self] = &[&team::PROFILE, &lifecycle::PROFILE];
 
     pub fn named(name: &str) -> Result<&'static Self> {
         let found = Self::ALL.iter().find(|profile| profile.name.eq_ignore_ascii_case(name.trim()));
@@ -51,4 +53,8 @@ impl Profile {
 /// What a service answered.
 fn reply<Reply>(outcome: tonic::Result<tonic::Response<Reply>>) -> Result<Reply> {
     outcome.map(tonic::Response::into_inner).map_err(from_status)
+}
+
+fn record_kinds() -> Vec<i32> {
+    Kind::VARIANTS.iter().filter(|kind| kind.is_record()).map(|kind| kind.to_wire()).collect()
 }

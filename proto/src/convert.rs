@@ -1,17 +1,22 @@
 //! Between Protobuf messages and the domain's types. Reading validates; writing cannot fail.
 
 mod filter;
+mod lifecycle;
 mod statements;
 
 use std::str::FromStr;
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Details, Error, Facets, Kind, Memory, MemoryId, Result, Source, State, Visibility, limits,
-    text::preview, time,
+    Details, Error, Facets, Kind, Memory, MemoryId, Result, Source, State, Visibility,
+    graph::Relation, lifecycle::MemoryType, limits, text::preview, time,
 };
 
-pub use self::{filter::read_moment, statements::read_statements};
+pub use self::{
+    filter::read_moment,
+    lifecycle::{action, link, read_deed, retrievability, run},
+    statements::read_statements,
+};
 use crate::v1;
 
 /// How much of a memory is shown where it only illustrates something else.
@@ -20,7 +25,8 @@ const OPENING_CHARS: usize = 600;
 /// A memory as the API shows it at `now`.
 pub fn memory(memory: Memory, now: Timestamp) -> v1::Memory {
     let (state, valid_to) = (memory.state(now), memory.valid_to());
-    let body = memory.body;
+    let (fades, retention, body) = (memory.fades(), memory.retention, memory.body);
+    let memory_type = body.kind.is_record().then(|| body.memory_type().to_string());
     v1::Memory {
         id: memory.id.to_string(),
         version: memory.version,
@@ -51,6 +57,11 @@ pub fn memory(memory: Memory, now: Timestamp) -> v1::Memory {
         source: unless_empty(body.source),
         entities: body.stated.entities.into_iter().map(Into::into).collect(),
         facts: body.stated.facts.into_iter().map(Into::into).collect(),
+        memory_type: memory_type.unwrap_or_default(),
+        fades,
+        stability: retention.stability,
+        recall_count: retention.recall_count,
+        last_recalled_at: retention.reinforced_at.map(timestamp),
     }
 }
 
@@ -90,9 +101,24 @@ pub fn read_optional<T: FromStr<Err = Error>>(field: &str, text: &str) -> Result
     (!text.is_empty()).then(|| text.parse().map_err(|error: Error| error.at(field))).transpose()
 }
 
+pub fn read_id(field: &str, id: &str) -> Result<MemoryId> {
+    id.parse().map_err(|error: Error| error.at(field))
+}
+
 pub fn read_ids(field: &str, ids: &[String], limit: usize) -> Result<Vec<MemoryId>> {
     limits::check(field, ids.len(), limit, "ids")?;
-    ids.iter().map(|id| id.parse().map_err(|error: Error| error.at(field))).collect()
+    ids.iter().map(|id| read_id(field, id)).collect()
+}
+
+/// A type as it is stored, or the empty string for none.
+pub fn read_memory_type(given: &str) -> Result<String> {
+    Ok(read_optional::<MemoryType>("memory_type", given)?
+        .map(|each| each.to_string())
+        .unwrap_or_default())
+}
+
+pub fn read_fraction(field: &str, value: Option<f64>) -> Result<Option<f64>> {
+    value.map(|value| limits::check_fraction(field, value).map(|()| value)).transpose()
 }
 
 /// Trims tags, and drops blank and repeated ones.
@@ -142,26 +168,28 @@ macro_rules! enumeration {
 }
 
 enumeration!(Visibility: Private, Shared);
+enumeration!(Relation: RelatesTo, Contradicts, Causes, Follows, Supports, Supersedes, PartOf, Describes);
 enumeration!(State: Active, Archived, Superseded);
 enumeration!(Kind: Fact, Message, Insight, Chunk, Topic, Decision, Commitment, Meeting, Reflection);
 
-macro_rules! same_fields {
-    ($one:ty, $other:ty: $($field:ident),+) => {
-        impl From<$one> for $other {
-            fn from(from: $one) -> Self {
-                Self { $($field: from.$field),+ }
-            }
-        }
-
-        impl From<$other> for $one {
-            fn from(from: $other) -> Self {
-                Self { $($field: from.$field),+ }
-            }
-        }
-    };
+impl From<Facets> for v1::Facets {
+    fn from(facets: Facets) -> Self {
+        let Facets { category, domain, memory_type, frame, topic_type, observation, concepts } =
+            facets;
+        Self { category, domain, memory_type, frame, topic_type, observation, concepts }
+    }
 }
 
-same_fields!(Facets, v1::Facets: category, domain, memory_type, frame, topic_type, observation, concepts);
+impl TryFrom<v1::Facets> for Facets {
+    type Error = Error;
+
+    fn try_from(facets: v1::Facets) -> Result<Self> {
+        let v1::Facets { category, domain, memory_type, frame, topic_type, observation, concepts } =
+            facets;
+        let memory_type = read_memory_type(&memory_type)?;
+        Ok(Self { category, domain, memory_type, frame, topic_type, observation, concepts })
+    }
+}
 
 impl From<Details> for v1::Details {
     fn from(Details { verdict, due_at, attendees, page }: Details) -> Self {
@@ -178,16 +206,21 @@ impl TryFrom<v1::Details> for Details {
 }
 
 impl From<Source> for v1::Source {
-    fn from(Source { client, uri, derived_from }: Source) -> Self {
-        Self { client, uri, derived_from: derived_from.iter().map(MemoryId::to_string).collect() }
+    fn from(Source { client, uri, derived_from, former_id }: Source) -> Self {
+        Self {
+            client,
+            uri,
+            former_id,
+            derived_from: derived_from.iter().map(MemoryId::to_string).collect(),
+        }
     }
 }
 
 impl TryFrom<v1::Source> for Source {
     type Error = Error;
 
-    fn try_from(v1::Source { client, uri, derived_from }: v1::Source) -> Result<Self> {
+    fn try_from(v1::Source { client, uri, derived_from, former_id }: v1::Source) -> Result<Self> {
         let derived_from = read_ids("source.derived_from", &derived_from, limits::REFERENCES)?;
-        Ok(Self { client, uri, derived_from })
+        Ok(Self { client, uri, derived_from, former_id })
     }
 }

@@ -18,7 +18,12 @@ pub mod v1 {
 /// Calls that only services make.
 #[allow(clippy::all)]
 pub mod internal {
-    tonic::include_proto!("scrubjay.internal.v1");
+    pub use self::v1::*;
+
+    // The generated code finds the public API's messages by their package's depth.
+    mod v1 {
+        tonic::include_proto!("scrubjay.internal.v1");
+    }
 }
 
 /// Every `.proto` file with its comments, as an encoded `FileDescriptorSet`.

@@ -26,7 +26,7 @@ pub(crate) struct Backends {
 }
 
 impl Backends {
-    pub(super) async fn create() -> Self {
+    pub(crate) async fn create() -> Self {
         let backends = Self {
             name: format!("e2e_{}", uuid::Uuid::now_v7().simple()),
             postgres: required("SCRUBJAY_TEST_POSTGRES_URL").parse().unwrap(),
@@ -39,6 +39,23 @@ impl Backends {
 
     pub(crate) fn database_url(&self) -> Url {
         self.named_within(&self.postgres)
+    }
+
+    /// Makes two plain roles, and returns their URLs: the database's owner, and one that owns nothing.
+    pub(crate) async fn owner_and_service(&self) -> [Url; 2] {
+        let (name, password) = (&self.name, uuid::Uuid::now_v7().to_string());
+        self.administer(format!(
+            "CREATE ROLE {name}_owner LOGIN PASSWORD '{password}'; \
+             CREATE ROLE {name}_service LOGIN PASSWORD '{password}'; \
+             ALTER DATABASE {name} OWNER TO {name}_owner"
+        ))
+        .await;
+        ["owner", "service"].map(|role| {
+            let mut url = self.database_url();
+            url.set_username(&format!("{name}_{role}")).unwrap();
+            url.set_password(Some(&password)).unwrap();
+            url
+        })
     }
 
     pub(crate) fn bus_url(&self) -> Url {
@@ -77,6 +94,7 @@ impl Backends {
 
     async fn remove(&self) {
         self.administer(format!("DROP DATABASE IF EXISTS {} WITH (FORCE)", self.name)).await;
+        self.administer(format!("DROP ROLE IF EXISTS {0}_owner, {0}_service", self.name)).await;
         self.on_broker(async |channel| {
             for &step in Step::VARIANTS {
                 channel.queue_delete(self.queue(step).into(), Default::default()).await?;

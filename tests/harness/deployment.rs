@@ -165,6 +165,17 @@ impl Deployment {
         self.whole().await;
     }
 
+    /// Stops in good order, and starts again with the clock so many days ahead of the real one.
+    pub(crate) async fn live_on_day(&mut self, day: u32) {
+        // Search goes before ingest, to which it hands the last recalls.
+        for replica in self.replicas.iter_mut().rev() {
+            replica.terminate();
+            replica.exit_code().await;
+        }
+        self.set("SCRUBJAY_TEST_CLOCK_AHEAD", &format!("{}h", 24 * day));
+        self.restart().await;
+    }
+
     /// Starts one process, and does not wait for it.
     pub(crate) fn spawn(&mut self, id: ReplicaId) {
         let command = self.serve(id, &self[id].address().to_string());

@@ -25,8 +25,12 @@ fn call(method: &str, params: Value) -> Value {
 
 impl User {
     pub(crate) fn mcp_request(&self, method: &str, params: Value) -> RequestBuilder {
+        self.mcp_request_at("/mcp", method, params)
+    }
+
+    pub(crate) fn mcp_request_at(&self, path: &str, method: &str, params: Value) -> RequestBuilder {
         let revision = params["protocolVersion"].as_str().unwrap_or(REVISION).to_owned();
-        self.request(Method::POST, "/mcp")
+        self.request(Method::POST, path)
             .header("accept", "application/json, text/event-stream")
             .header("mcp-protocol-version", revision)
             .json(&call(method, params))
@@ -39,6 +43,17 @@ impl User {
 
     pub(crate) async fn tool(&self, name: &str, arguments: Value) -> ToolReply {
         ToolReply(self.mcp("tools/call", json!({"name": name, "arguments": arguments})).await)
+    }
+
+    pub(crate) async fn profile_tool(
+        &self,
+        profile: &str,
+        name: &str,
+        arguments: Value,
+    ) -> ToolReply {
+        let params = json!({"name": name, "arguments": arguments});
+        let request = self.mcp_request_at(&format!("/mcp/{profile}"), "tools/call", params);
+        ToolReply(result(Reply::to(request).await.ok()))
     }
 }
 

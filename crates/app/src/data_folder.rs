@@ -11,6 +11,8 @@ use std::{
 };
 
 use anyhow::{Context as _, Result, bail, ensure};
+use scrubjay_backup::Shelf;
+use scrubjay_store::Database;
 use tempfile::NamedTempFile;
 
 use crate::{input, profiles};
@@ -39,12 +41,26 @@ impl DataArgs {
     pub(crate) fn folder(&self) -> Result<DataFolder> {
         let path = self.data.clone().or_else(|| Some(dirs::data_local_dir()?.join("scrubjay")));
         let path = path.context("this account has no data folder: name one with --data")?;
-        Ok(DataFolder { path: path::absolute(path)? })
+        DataFolder::at(&path)
     }
 
     /// The secret that signs users' tokens: `SCRUBJAY_SECRET`, or else the folder's own.
     pub(crate) fn secret(&self) -> Result<String> {
         configured_secret()?.map_or_else(|| self.folder()?.own_secret(), Ok)
+    }
+}
+
+#[derive(Debug, Clone, clap::Args)]
+pub(crate) struct ShelfArgs {
+    /// The folder of backups [default: `backups` in the data folder]
+    #[arg(long, alias = "out", env = "SCRUBJAY_BACKUPS", value_name = "DIR")]
+    backups: Option<PathBuf>,
+}
+
+impl ShelfArgs {
+    pub(crate) fn shelf(&self, data: &DataFolder) -> Result<Shelf> {
+        let folder = self.backups.clone().unwrap_or_else(|| data.path.join("backups"));
+        Ok(Shelf(path::absolute(folder)?))
     }
 }
 
@@ -55,6 +71,22 @@ pub(crate) struct DataFolder {
 }
 
 impl DataFolder {
+    pub(crate) fn at(path: &Path) -> Result<Self> {
+        Ok(Self { path: path::absolute(path)? })
+    }
+
+    pub(crate) fn database_file(&self) -> PathBuf {
+        self.path.join("scrubjay.db")
+    }
+
+    /// The database that these settings name, or else the folder's own.
+    pub(crate) fn database(&self, url: Option<String>, migration_url: Option<String>) -> Database {
+        match url {
+            Some(url) => Database::Postgres { url, migration_url },
+            None => Database::Sqlite(self.database_file()),
+        }
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }

@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use scrubjay_backup::{CANNOT_WRITE, OTHER_SCHEMA};
 use scrubjay_core::{Error, ErrorKind};
 
 use crate::output;
@@ -14,7 +15,9 @@ Exit codes:
   3  no such memory
   4  not authenticated, or not allowed
   5  the server is unreachable or unavailable
-  6  conflict with what is stored";
+  6  conflict with what is stored
+  7  a backup or a database is of another schema version
+  8  a backup or a restored database could not be written";
 
 pub(crate) fn report(outcome: anyhow::Result<()>) -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
@@ -22,12 +25,18 @@ pub(crate) fn report(outcome: anyhow::Result<()>) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     output::note(format_args!("error: {error:#}"));
-    ExitCode::from(match error.downcast_ref::<Error>().map(|error| error.kind) {
-        None | Some(ErrorKind::Internal) => 1,
-        Some(ErrorKind::InvalidArgument | ErrorKind::TooLarge) => 2,
-        Some(ErrorKind::NotFound) => 3,
-        Some(ErrorKind::Unauthenticated | ErrorKind::PermissionDenied) => 4,
-        Some(ErrorKind::Unavailable | ErrorKind::DeadlineExceeded) => 5,
-        Some(ErrorKind::Conflict) => 6,
-    })
+    ExitCode::from(error.downcast_ref().map_or(1, code))
+}
+
+fn code(error: &Error) -> u8 {
+    match error.kind {
+        _ if error.reason == OTHER_SCHEMA => 7,
+        _ if error.reason == CANNOT_WRITE => 8,
+        ErrorKind::Internal => 1,
+        ErrorKind::InvalidArgument | ErrorKind::TooLarge => 2,
+        ErrorKind::NotFound => 3,
+        ErrorKind::Unauthenticated | ErrorKind::PermissionDenied => 4,
+        ErrorKind::Unavailable | ErrorKind::DeadlineExceeded => 5,
+        ErrorKind::Conflict => 6,
+    }
 }

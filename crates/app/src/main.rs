@@ -11,14 +11,15 @@ mod profiles;
 mod render;
 mod serve;
 
-use std::process::ExitCode;
+use std::{env, process::ExitCode};
 
 use anyhow::Result;
 use clap::Parser;
+use scrubjay_core::time;
 
 use crate::commands::{
-    bench, conflicts, explore, forget, graph, jobs, list, mcp, recall, reindex, remember, show,
-    status, token,
+    backup, bench, config, conflicts, consolidate, explore, export, forget, graph, import, jobs,
+    link, list, mcp, recall, reindex, remember, revise, service, show, stats, status, token,
 };
 
 /// A call makes thousands of small allocations, and frees many on another thread.
@@ -59,6 +60,28 @@ enum Command {
     Status(status::Args),
     /// Rebuild the index from the database, while the server goes on serving
     Reindex(reindex::Args),
+    /// Edit, share, pin or restore a memory
+    Revise(revise::Args),
+    /// Link one memory to another
+    Link(link::Args),
+    /// Remove a link
+    Unlink(link::Ends),
+    /// Count your memories by type
+    Stats(stats::Args),
+    /// Report on memories that may need attention
+    Health(stats::Args),
+    /// Run the consolidator's passes, see what they did, or undo a run
+    Consolidate(consolidate::Args),
+    /// Read or change the settings by which your memories age
+    Config(config::Args),
+    /// Bring in memories from a file or from another system
+    Import(import::Args),
+    /// Write out one user's data
+    Export(export::Args),
+    /// Create, verify, restore and prune backups
+    Backup(backup::Args),
+    /// Run the server as a service of your account
+    Service(service::Args),
     /// Measure recall, speed and memory
     #[command(subcommand)]
     Bench(bench::Command),
@@ -70,6 +93,9 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<()> {
+    if let Ok(ahead) = env::var("SCRUBJAY_TEST_CLOCK_AHEAD") {
+        time::run_ahead(ahead.parse()?);
+    }
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
         match command {
@@ -87,6 +113,17 @@ fn run(command: Command) -> Result<()> {
             Command::Forget(args) => forget::run(args).await,
             Command::Status(args) => status::run(args).await,
             Command::Reindex(args) => reindex::run(args).await,
+            Command::Revise(args) => revise::run(args).await,
+            Command::Link(args) => link::run(args).await,
+            Command::Unlink(args) => link::remove(args).await,
+            Command::Stats(args) => stats::run(args).await,
+            Command::Health(args) => stats::health(args).await,
+            Command::Consolidate(args) => consolidate::run(args).await,
+            Command::Config(args) => config::run(args).await,
+            Command::Import(args) => import::run(args).await,
+            Command::Export(args) => export::run(args).await,
+            Command::Backup(args) => backup::run(args).await,
+            Command::Service(args) => service::run(args).await,
             Command::Bench(command) => bench::run(command).await,
         }
     });

@@ -94,7 +94,11 @@ pub(crate) fn memory_count(count: i32) -> String {
 
 /// An enumeration's value as REST spells it.
 pub(crate) fn word(value: impl std::fmt::Debug) -> String {
-    format!("{value:?}").to_lowercase()
+    let name = format!("{value:?}");
+    let with_break = |(at, letter): (usize, char)| {
+        (at > 0 && letter.is_uppercase()).then_some('_').into_iter().chain(letter.to_lowercase())
+    };
+    name.char_indices().flat_map(with_break).collect()
 }
 
 #[cfg(test)]

@@ -1,9 +1,11 @@
 //! `scrubjay serve`: starts the roles that it is asked for, and stops them in order.
 
 mod back_ends;
+mod backups;
 mod language_model;
 mod layout;
 mod lease;
+mod lifecycle;
 mod listeners;
 mod metrics;
 mod port;

@@ -1,8 +1,11 @@
 //! Entities, facts and links.
 
+mod link;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use self::link::{Link, Relation, Tie};
 use crate::{Error, Result, limits, text};
 
 /// The entities that one memory names, and the facts that it states.
@@ -33,14 +36,6 @@ pub struct Fact {
 /// A name, less what varies between its spellings. Equal keys are one entity.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityKey(pub String);
-
-/// How one memory stands to another.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum Relation {
-    RelatesTo,
-    Contradicts,
-}
 
 impl EntityKey {
     pub fn of(name: &str) -> Self {

@@ -40,6 +40,7 @@ macro_rules! id {
 
 id!(MemoryId, "memory");
 id!(JobId, "job");
+id!(RunId, "run");
 
 fn parse_id(text: &str, noun: &str) -> Result<Uuid> {
     Uuid::try_parse(text.trim()).map_err(|_| {

@@ -72,3 +72,10 @@ pub fn count_or(field: &str, given: i32, default: usize, limit: usize) -> Result
             .because("limit_exceeded")),
     }
 }
+
+pub fn check_fraction(field: &str, value: f64) -> Result<()> {
+    if (0.0..=1.0).contains(&value) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("{field} is {value}, and must be from 0 to 1")))
+}

@@ -52,6 +52,13 @@ impl<Key: Serialize + DeserializeOwned> Page<Key> {
     }
 }
 
+impl Page<usize> {
+    /// How many items to pass over, where the key is an item's place in the list.
+    pub fn offset(&self) -> usize {
+        self.after.map_or(0, |after| after.saturating_add(1))
+    }
+}
+
 fn decode<Key: DeserializeOwned>(token: &str, arguments: Digest) -> Result<Key> {
     let refuse = |cause| Error::invalid(format!("page_token {cause}")).because("invalid_cursor");
     let (issued_for, key): (String, Key) = BASE64

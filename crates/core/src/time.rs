@@ -1,12 +1,21 @@
 //! Reading times as people write them.
 
-use jiff::{Timestamp, civil::Time, fmt::temporal::Pieces, tz::Offset};
+use std::sync::OnceLock;
+
+use jiff::{SignedDuration, Timestamp, civil::Time, fmt::temporal::Pieces, tz::Offset};
 
 use crate::{Error, Result, text::preview};
 
+static AHEAD: OnceLock<SignedDuration> = OnceLock::new();
+
 /// The present, at the precision that the store keeps.
 pub fn now() -> Timestamp {
-    to_micros(Timestamp::now())
+    to_micros(Timestamp::now() + AHEAD.get().copied().unwrap_or_default())
+}
+
+/// Sets this process's clock ahead, once, so that a test can live through a year.
+pub fn run_ahead(by: SignedDuration) {
+    AHEAD.get_or_init(|| by);
 }
 
 /// Parses RFC 3339. A missing zone means UTC, and a bare date means its first moment.

@@ -4,6 +4,7 @@
 
 mod claim;
 mod clause;
+mod difference;
 mod event;
 mod judge;
 mod lexicon;
@@ -12,7 +13,10 @@ pub mod period;
 #[cfg(test)]
 mod tests;
 mod token;
+mod typing;
 
 pub use claim::{Claim, statements};
+pub use difference::{differ_in_negation, differ_in_substance};
 pub use event::{asks_about_past, event_at};
 pub use judge::{Verdict, judge};
+pub use typing::{importance, memory_type};

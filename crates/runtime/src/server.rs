@@ -94,13 +94,13 @@ where
 /// takes the verified caller and the request, and returns the domain's `Result`.
 #[macro_export]
 macro_rules! rpcs {
-    (impl $service:ident for $type:ty { $($rpc:ident($request:ty) -> $response:ty = $method:ident;)+ }) => {
+    (impl $package:ident::$module:ident::$service:ident for $type:ty { $($rpc:ident($request:ident) -> $response:ident = $method:ident;)+ }) => {
         #[tonic::async_trait]
-        impl $service for $type {$(
+        impl $package::$module::$service for $type {$(
             async fn $rpc(
                 &self,
-                request: tonic::Request<$request>,
-            ) -> std::result::Result<tonic::Response<$response>, tonic::Status> {
+                request: tonic::Request<$package::$request>,
+            ) -> std::result::Result<tonic::Response<$package::$response>, tonic::Status> {
                 $crate::answer(request, |caller, request| self.$method(caller, request)).await
             }
         )+}

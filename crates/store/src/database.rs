@@ -5,6 +5,7 @@ mod fault;
 mod migrations;
 mod postgres;
 mod sqlite;
+pub(crate) mod whole;
 
 use std::{
     future::pending,

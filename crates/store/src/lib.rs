@@ -10,21 +10,26 @@ mod sql;
 mod tables;
 mod tenant;
 
-pub use database::Store;
+pub use database::{
+    Store,
+    whole::{Cell, Column, ColumnType, Database, Draft, Schema, Snapshot, Table},
+};
 pub use session::Durability;
 pub use tables::{
     access::Lens,
+    actions::{Action, Before},
     directory::Outlook,
     facts::StoredFact,
     jobs::{Job, JobRole, JobStanding},
-    links::Link,
     mentions::{Alias, Mention},
     model_usage::DailyUsage,
     outbox::{Backlog, Lease, Leased, Outstanding, QueueDepth, Queued, Verdict, Work},
+    preferences::Preferences,
     receipts::Receipt,
-    runs::Run,
-    selection::Selection,
+    retention::Reach,
+    selection::{Selection, Sieve},
     supersessions::{Cause, Supersession},
     vectors::{IndexMark, IndexSource, StoredEmbedding},
+    walk::{Reached, Walk},
 };
 pub use tenant::{Reader, Writer};

@@ -2,9 +2,10 @@
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Body, Digest, Error, JobId, MemoryId, ProjectId, Result, TenantId, UserId,
+    Body, Digest, Error, JobId, MemoryId, ProjectId, Result, RunId, TenantId, UserId,
     bus::Step,
     graph::{EntityKey, Relation},
+    lifecycle::{Deed, Fading},
 };
 use sqlx::{Row as _, ValueRef as _, any::AnyRow};
 
@@ -57,8 +58,8 @@ columns! {
     String => |value: String| Result::<_>::Ok(value);
     Vec<u8> => |value: Vec<u8>| Result::<_>::Ok(value);
     Timestamp => |micros: i64| Timestamp::from_microsecond(micros);
-    Body => |json: &str| serde_json::from_str(json);
+    Body, Deed, crate::Before, serde_json::Value => |json: &str| serde_json::from_str(json);
     EntityKey => |key: String| Result::<_>::Ok(EntityKey(key));
-    MemoryId, JobId, TenantId, UserId, ProjectId, Digest, Step, Relation, crate::Cause, uuid::Uuid,
+    MemoryId, JobId, RunId, Fading, TenantId, UserId, ProjectId, Digest, Step, Relation, crate::Cause, uuid::Uuid,
         jiff::civil::Date => |text: &str| text.parse();
 }

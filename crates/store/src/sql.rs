@@ -4,9 +4,10 @@ use std::fmt::Write as _;
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Digest, Error, JobId, Kind, MemoryId, ProjectId, Result, TenantId, UserId, Visibility,
+    Digest, Error, JobId, Kind, MemoryId, ProjectId, Result, RunId, TenantId, UserId, Visibility,
     bus::Step,
     graph::{EntityKey, Relation},
+    lifecycle::Fading,
 };
 use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::Query};
 
@@ -117,9 +118,10 @@ bind! {
     Timestamp => |time| Integer(Some(time.as_microsecond()));
     Option<Timestamp> => |time| Integer(time.map(Timestamp::as_microsecond));
     Option<Digest> => |digest| Text(digest.map(|digest| digest.to_string()));
+    Option<String> => |text| Text(text);
     &EntityKey => |key| Text(Some(key.0.clone()));
-    Kind, &Kind, Visibility, Step, &Step, Relation, Cause, JobRole
+    Kind, &Kind, Visibility, Step, &Step, Relation, Cause, JobRole, Fading
         => |value| Text(Some(<&str>::from(value).to_owned()));
-    &str, &String, &TenantId, &UserId, &ProjectId, MemoryId, &MemoryId, JobId, Digest, &Digest,
+    &str, &String, &TenantId, &UserId, &ProjectId, MemoryId, &MemoryId, JobId, RunId, Digest, &Digest,
         uuid::Uuid, jiff::civil::Date        => |value| Text(Some(value.to_string()));
 }

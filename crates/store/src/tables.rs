@@ -1,17 +1,21 @@
 //! The queries, a module for each table.
 
 pub(crate) mod access;
+pub(crate) mod actions;
 pub(crate) mod directory;
 pub(crate) mod facts;
 pub(crate) mod jobs;
-pub(crate) mod links;
+mod links;
 mod memories;
 mod memory_writes;
 pub(crate) mod mentions;
 pub(crate) mod model_usage;
 pub(crate) mod outbox;
+pub(crate) mod preferences;
 pub(crate) mod receipts;
-pub(crate) mod runs;
+pub(crate) mod retention;
+mod runs;
 pub(crate) mod selection;
 pub(crate) mod supersessions;
 pub(crate) mod vectors;
+pub(crate) mod walk;

@@ -18,6 +18,8 @@ spec:
           env:
             - name: SCRUBJAY_DATABASE_URL
               valueFrom: {secretKeyRef: {name: scrubjay, key: DATABASE_URL}}
+            # The pod has no disk that outlives it. To give it one, see docs/backups.md.
+            - {name: SCRUBJAY_RESHAPE_BACKUP, value: "false"}
           resources:
             requests: {cpu: 50m, memory: 64Mi}
             limits: {memory: 256Mi}

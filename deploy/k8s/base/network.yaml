@@ -94,7 +94,7 @@ spec:
       from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/component, operator: In, values: [gateway, graph, consolidator]}
+              - {key: app.kubernetes.io/component, operator: In, values: [gateway, search, graph, consolidator]}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -109,7 +109,7 @@ spec:
       from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/component, operator: In, values: [gateway, graph]}
+              - {key: app.kubernetes.io/component, operator: In, values: [gateway, graph, consolidator]}
 ---
 # Search only watches graph's health.
 apiVersion: networking.k8s.io/v1

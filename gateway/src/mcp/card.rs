@@ -7,7 +7,7 @@ use scrubjay_proto::{json, v1};
 use serde_json::{Map, Value, json};
 
 /// Fields that would cost a model more to read than they tell it.
-const BOOKKEEPING: [&str; 8] = [
+const BOOKKEEPING: [&str; 12] = [
     "version",
     "tenant",
     "recorded_at",
@@ -16,6 +16,10 @@ const BOOKKEEPING: [&str; 8] = [
     "confidence",
     "entities",
     "facts",
+    "memory_type",
+    "stability",
+    "recall_count",
+    "last_recalled_at",
 ];
 /// What is left of a memory that has to be cut.
 const ESSENTIAL: [&str; 6] = ["id", "owner", "content", "occurred_at", "state", "superseded_by"];

@@ -45,6 +45,7 @@ pub(super) fn tool() -> Tool {
                 ("title", ""),
                 ("metadata", ""),
                 ("pinned", ""),
+                ("fades", "Archive it once it goes unused"),
                 ("occurred_at", "Default now"),
                 ("expires_at", "When to erase it"),
                 ("replaces", "Ids that this supersedes"),

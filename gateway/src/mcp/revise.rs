@@ -2,11 +2,11 @@
 
 use scrubjay_core::{Error, Result, text::preview};
 use scrubjay_proto::{
-    from_status,
-    v1::{GetMemoryRequest, Keep, SettleConflictRequest, UpdateMemoryRequest},
+    from_status, json,
+    v1::{GetMemoryRequest, Keep, LinkMemoriesRequest, SettleConflictRequest, UpdateMemoryRequest},
 };
 use scrubjay_runtime::Clients;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     card::{CAUTION, Card},
@@ -20,7 +20,7 @@ const SHOWN_CHARS: usize = 200;
 pub(super) fn tool() -> Tool {
     Tool {
         name: "revise",
-        description: "Edit, share, pin or restore a memory of yours. Only given fields change.",
+        description: "Edit, share, pin, link or restore a memory of yours. Only given fields change.",
         effect: Effect::Alters,
         parameters: Parameters::default()
             .fields::<UpdateMemoryRequest>(&[
@@ -39,19 +39,34 @@ pub(super) fn tool() -> Tool {
             ])
             .with("state", json!({"type": "string", "enum": ["active", "archived"]}))
             .with("keep_both", json!({"type": "string", "description": "Id of a memory that is also true: ends their conflict or supersession"}))
+            .with("link_to", json!({"type": "string", "description": "Id of a memory to link this one to"}))
+            .fields::<LinkMemoriesRequest>(&[("relation", "")])
             .require("id"),
         run: |clients, arguments| Box::pin(run(clients, arguments)),
     }
 }
 
 async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
-    let other = arguments.take("keep_both").filter(|id| id != "");
-    let only_settles = other.is_some() && arguments.0.len() == 1;
+    let mut take_id = |name| match arguments.take(name) {
+        Some(Value::String(id)) => Ok(Some(id).filter(|id| !id.is_empty())),
+        Some(_) => Err(Error::invalid(format!("{name} is not an id"))),
+        None => Ok(None),
+    };
+    let (other, target) = (take_id("keep_both")?, take_id("link_to")?);
+    let relation = arguments.take("relation").filter(|relation| relation != "");
+    if relation.is_some() && target.is_none() {
+        return Err(Error::invalid("relation needs link_to"));
+    }
+    let edits = arguments.0.len() > 1 || (other.is_none() && target.is_none());
     clear_emptied(&mut arguments.0)?;
     let request: UpdateMemoryRequest = arguments.into_request()?;
-    if let Some(other) = other {
-        let older_id =
-            other.as_str().ok_or_else(|| Error::invalid("keep_both is not an id"))?.to_owned();
+    if let Some(target) = target {
+        let link: LinkMemoriesRequest = json::from_value(
+            json!({"source_id": request.id, "target_id": target, "relation": relation}),
+        )?;
+        clients.ingest().link_memories(link).await.map_err(from_status)?;
+    }
+    if let Some(older_id) = other {
         let ruling = SettleConflictRequest {
             older_id,
             newer_id: request.id.clone(),
@@ -60,9 +75,9 @@ async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
         clients.ingest().settle_conflict(ruling).await.map_err(from_status)?;
     }
     // Owning either of the two is enough to settle them, but not to edit.
-    let memory = match only_settles {
-        true => clients.search().get_memory(GetMemoryRequest { id: request.id }).await,
-        false => clients.ingest().update_memory(request).await,
+    let memory = match edits {
+        true => clients.ingest().update_memory(request).await,
+        false => clients.search().get_memory(GetMemoryRequest { id: request.id }).await,
     };
     let mut memory = memory.map_err(from_status)?.into_inner();
     memory.content = preview(&memory.content, SHOWN_CHARS);

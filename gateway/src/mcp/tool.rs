@@ -3,9 +3,10 @@
 use futures::future::BoxFuture;
 use prost::Name;
 use rmcp::model::{self, CallToolResult, ContentBlock, ToolAnnotations};
-use scrubjay_core::{Error, Result};
+use scrubjay_core::{Error, Result, text::preview};
 use scrubjay_proto::json::{self, shape};
 use scrubjay_runtime::Clients;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::schema;
@@ -46,6 +47,18 @@ pub(crate) struct Parameters {
 }
 
 impl Parameters {
+    /// `names` are apart by spaces, and a star marks the required. `property` gives each one's
+    /// schema and description.
+    pub(crate) fn named(names: &'static str, property: fn(&str) -> (Value, &'static str)) -> Self {
+        names.split_whitespace().fold(Self::default(), |parameters, marked| {
+            let name = marked.trim_end_matches('*');
+            let (mut schema, description) = property(name);
+            schema["description"] = description.into();
+            let parameters = parameters.with(name, schema);
+            if name == marked { parameters } else { parameters.require(name) }
+        })
+    }
+
     /// Offers fields of a request under their own names. A hint is empty where the name is enough.
     pub(crate) fn fields<Message: Name>(self, hints: &[(&str, &str)]) -> Self {
         let message = shape::of::<Message>();
@@ -96,6 +109,32 @@ impl Parameters {
     }
 }
 
+pub(crate) fn plain(kind: &str) -> Value {
+    json!({"type": kind})
+}
+
+pub(crate) fn one_of(words: &[&str]) -> Value {
+    json!({"type": "string", "enum": words})
+}
+
+pub(crate) fn list(items: Value) -> Value {
+    json!({"type": "array", "items": items})
+}
+
+/// Lists tools whose handlers take the caller's clients and a type that their arguments are read into.
+macro_rules! tools {
+    ($property:path; $($name:literal($effect:ident, $parameters:literal) => $handler:path, $description:literal;)+) => {
+        vec![$($crate::mcp::tool::Tool {
+            name: $name,
+            description: $description,
+            effect: $crate::mcp::tool::Effect::$effect,
+            parameters: $crate::mcp::tool::Parameters::named($parameters, $property),
+            run: |clients, arguments| Box::pin(async move { $handler(clients, arguments.parse()?).await }),
+        }),+]
+    };
+}
+pub(crate) use tools;
+
 /// The arguments of one call. Each is a parameter of its tool, and none is null.
 pub(crate) struct Arguments(pub(crate) Map<String, Value>);
 
@@ -103,6 +142,11 @@ impl Arguments {
     /// Removes an argument that is the tool's own, and no field of its request.
     pub(crate) fn take(&mut self, name: &str) -> Option<Value> {
         self.0.shift_remove(name)
+    }
+
+    pub(crate) fn parse<Input: DeserializeOwned>(self) -> Result<Input> {
+        serde_path_to_error::deserialize(Value::from(self.0))
+            .map_err(|error| Error::invalid(preview(&error.to_string(), 300)))
     }
 
     pub(crate) fn into_request<Message: Name + Default>(self) -> Result<Message> {

@@ -43,6 +43,7 @@ macro_rules! filter_of {
 }
 
 filter_of!(v1::RecallRequest, ProjectFilter::OrUnfiled);
+filter_of!(v1::RecallByUseRequest, ProjectFilter::OrUnfiled);
 filter_of!(v1::ListMemoriesRequest, ProjectFilter::Exactly);
 filter_of!(v1::ForgetMemoriesRequest, ProjectFilter::Exactly);
 

@@ -1,41 +1,49 @@
 //! The consolidator service: timed passes over memories. It changes them only by calling ingest.
 
+mod compare;
+mod log;
+mod pass;
 mod purge;
+mod review;
 mod runs;
+mod schedule;
 
-use std::time::Duration;
+use std::sync::Arc;
 
-use scrubjay_proto::v1::{
-    ListRunsRequest, ListRunsResponse, Run, StartRunRequest,
-    consolidator_service_server::{ConsolidatorService, ConsolidatorServiceServer},
-};
+use foldhash::HashSet;
+use parking_lot::Mutex;
+use scrubjay_core::{TenantId, UserId};
+use scrubjay_proto::v1::{self, consolidator_service_server::ConsolidatorServiceServer};
 use scrubjay_runtime::{Peers, Tasks, rpcs};
 use scrubjay_store::Store;
-use tokio::sync::watch;
 use tonic::service::Routes;
+
+pub use self::schedule::{Safeguard, Schedule};
 
 #[derive(Clone)]
 struct Consolidator {
     store: Store,
     peers: Peers,
+    tasks: Tasks,
+    running: Arc<Mutex<HashSet<Covered>>>,
 }
 
-/// Runs the passes every `interval` while `leading` is true, and returns the service's routes.
-pub fn start(
-    store: Store,
-    peers: Peers,
-    interval: Duration,
-    leading: watch::Receiver<bool>,
-    tasks: &Tasks,
-) -> Routes {
-    let consolidator = Consolidator { store, peers };
-    tasks.spawn_abortable(consolidator.clone().keep_schedule(interval, leading));
+/// A run's tenant, and its owner if it has one.
+type Covered = (TenantId, Option<UserId>);
+
+/// Starts the timed passes, and returns the service's routes.
+pub fn start(store: Store, peers: Peers, schedule: Schedule, tasks: &Tasks) -> Routes {
+    let consolidator = Consolidator { store, peers, tasks: tasks.clone(), running: Arc::default() };
+    tasks.spawn_abortable(consolidator.clone().keep(schedule));
     Routes::new(ConsolidatorServiceServer::new(consolidator))
 }
 
 rpcs! {
-    impl ConsolidatorService for Consolidator {
+    impl v1::consolidator_service_server::ConsolidatorService for Consolidator {
         start_run(StartRunRequest) -> Run = run_now;
+        get_run(GetRunRequest) -> Run = get;
         list_runs(ListRunsRequest) -> ListRunsResponse = list;
+        list_actions(ListActionsRequest) -> ListActionsResponse = actions;
+        undo_run(UndoRunRequest) -> Run = undo;
     }
 }

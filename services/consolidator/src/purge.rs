@@ -26,8 +26,11 @@ impl Consolidator {
                 let erase =
                     |(id, _): &(String, i32)| Change { action: Some(Action::Erase(id.clone())) };
                 let changes = memories.iter().map(erase).collect();
-                let request =
-                    ApplyRequest { changes, expected_versions: memories.into_iter().collect() };
+                let request = ApplyRequest {
+                    changes,
+                    expected_versions: memories.into_iter().collect(),
+                    ..Default::default()
+                };
                 let clients = self.peers.acting_as(Principal::on_behalf_of(tenant, &owner));
                 match clients.changes().apply(request).await.map_err(from_status) {
                     Ok(_) => purged += count,

@@ -1,77 +1,115 @@
-//! Running the passes, on schedule or on request, and the log of those runs.
+//! Running the passes, for real or dry.
 
 use std::time::Duration;
 
-use scrubjay_core::{Principal, Result, Role, TenantId, page::Page, time};
-use scrubjay_proto::{
-    convert::timestamp,
-    v1::{self, ListRunsRequest, ListRunsResponse, StartRunRequest},
+use scrubjay_core::{
+    Error, ErrorKind, Principal, Result, Role, RunId, TenantId, UserId,
+    lifecycle::{Act, Run, Tally},
+    limits, time,
 };
-use scrubjay_store::{Durability, Run};
-use tokio::sync::watch;
-use uuid::Uuid;
+use scrubjay_proto::{
+    convert,
+    v1::{self, StartRunRequest},
+};
+use scrubjay_runtime::deadline;
+use tokio::{sync::oneshot, time::timeout};
 
-use crate::Consolidator;
+use crate::{Consolidator, pass::Pass};
+
+/// A run that is logged and has yet to end. No other with its tenant and owner starts here meanwhile.
+pub(crate) struct Begun {
+    consolidator: Consolidator,
+    tenant: TenantId,
+    run: Run,
+}
 
 impl Consolidator {
-    pub(crate) async fn keep_schedule(self, interval: Duration, leading: watch::Receiver<bool>) {
-        loop {
-            tokio::time::sleep(interval).await;
-            if let Err(error) = self.run_all(&leading).await {
-                tracing::warn!(%error, "could not list tenants");
-            }
-        }
-    }
-
-    pub(crate) async fn run_now(&self, caller: Principal, _: StartRunRequest) -> Result<v1::Run> {
-        caller.require(Role::Admin)?;
-        self.run(&caller.tenant).await.map(to_wire)
-    }
-
-    pub(crate) async fn list(
+    pub(crate) async fn run_now(
         &self,
         caller: Principal,
-        request: ListRunsRequest,
-    ) -> Result<ListRunsResponse> {
-        caller.require(Role::Admin)?;
-        let page = Page::new(request.page_size, &request.page_token, &"runs")?;
-        let mut runs =
-            self.store.read(&caller.tenant).await?.runs(page.after, page.fetch_size()).await?;
-        let next_page_token = page.cut(&mut runs, |run| run.id, |_| size_of::<Run>())?;
-        Ok(ListRunsResponse { runs: runs.into_iter().map(to_wire).collect(), next_page_token })
+        request: StartRunRequest,
+    ) -> Result<v1::Run> {
+        caller.require(if request.own { Role::Writer } else { Role::Admin })?;
+        let owner = request.own.then(|| caller.user.clone());
+        if request.dry_run {
+            return self.rehearse(&caller, new_run(owner)).await;
+        }
+        let (begun, (report, outcome)) =
+            (self.begin(&caller.tenant, owner).await?, oneshot::channel());
+        let id = begun.run.id;
+        self.tasks.spawn_abortable(async move {
+            if let Err(Err(error)) = report.send(begun.complete().await) {
+                tracing::warn!(%error, "a run failed");
+            }
+        });
+        if let Ok(Ok(outcome)) = timeout(patience(), outcome).await {
+            outcome?;
+        }
+        self.describe(&caller, id).await
     }
 
-    async fn run_all(&self, leading: &watch::Receiver<bool>) -> Result<()> {
-        for tenant in self.store.tenants().await? {
-            if !*leading.borrow() {
-                break;
-            }
-            if let Err(error) = self.run(&tenant).await {
-                tracing::warn!(%tenant, %error, "a run failed");
-            }
+    pub(crate) async fn begin(&self, tenant: &TenantId, owner: Option<UserId>) -> Result<Begun> {
+        if !self.running.lock().insert((tenant.clone(), owner.clone())) {
+            return Err(Error::new(ErrorKind::Conflict, "such a run is under way already")
+                .because("run_under_way"));
         }
-        Ok(())
+        let begun =
+            Begun { consolidator: self.clone(), tenant: tenant.clone(), run: new_run(owner) };
+        self.log(tenant, &begun.run).await?;
+        Ok(begun)
     }
 
-    async fn run(&self, tenant: &TenantId) -> Result<Run> {
-        let (id, started_at) = (Uuid::now_v7(), time::now());
-        let purged = self.purge_expired(tenant, started_at).await?;
-        let run = Run { id, started_at, finished_at: time::now(), purged };
-        if purged > 0 {
-            tracing::info!(%tenant, purged, "purged expired memories");
-            let mut writer = self.store.write(tenant, Durability::Synced).await?;
-            writer.insert_run(&run).await?;
-            _ = writer.commit().await?;
-        }
-        Ok(run)
+    /// A dry run that cannot end within the call says what it has found so far.
+    async fn rehearse(&self, caller: &Principal, mut run: Run) -> Result<v1::Run> {
+        let mut pass = Pass::dry(self, &caller.tenant, &run);
+        let outcome = timeout(patience(), pass.reshape()).await.ok().transpose()?;
+        let own = pass.rehearsed().filter(|(owner, _)| *owner == caller.user);
+        let deeds = Vec::from_iter(own.map(|(_, deed)| deed));
+        let count =
+            |is_kind: fn(Act) -> bool| deeds.iter().filter(|deed| is_kind(deed.act)).count() as i32;
+        let tally = Tally {
+            promoted: count(|act| matches!(act, Act::Promote { .. })),
+            archived: count(|act| matches!(act, Act::Archive)),
+            merged: count(|act| matches!(act, Act::Merge { .. })),
+            flagged: count(|act| matches!(act, Act::Flag { .. })),
+            undone: 0,
+        };
+        run.finished_at = outcome.map(|()| time::now());
+        let actions = deeds.into_iter().take(limits::PAGE_SIZE).map(convert::action).collect();
+        Ok(v1::Run { actions, dry_run: true, ..convert::run(&run, tally) })
     }
 }
 
-fn to_wire(run: Run) -> v1::Run {
-    v1::Run {
-        id: run.id.to_string(),
-        started_at: Some(timestamp(run.started_at)),
-        finished_at: Some(timestamp(run.finished_at)),
-        purged: run.purged,
+impl Begun {
+    pub(crate) async fn complete(mut self) -> Result<()> {
+        let Self { consolidator, tenant, run } = &mut self;
+        if run.owner.is_none() {
+            run.purged = consolidator.purge_expired(tenant, run.started_at).await?;
+        }
+        Pass::new(consolidator, tenant, run).reshape().await?;
+        run.finished_at = Some(time::now());
+        consolidator.log(tenant, run).await
     }
+}
+
+impl Drop for Begun {
+    fn drop(&mut self) {
+        self.consolidator.running.lock().remove(&(self.tenant.clone(), self.run.owner.clone()));
+    }
+}
+
+fn new_run(owner: Option<UserId>) -> Run {
+    Run {
+        id: RunId::generate(),
+        owner,
+        started_at: time::now(),
+        finished_at: None,
+        reshapes: true,
+        purged: 0,
+    }
+}
+
+/// Leaves time to answer before the call's deadline.
+fn patience() -> Duration {
+    deadline::remaining() * 3 / 4
 }

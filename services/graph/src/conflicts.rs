@@ -4,12 +4,15 @@ use std::time::Duration;
 
 use itertools::Itertools as _;
 use scrubjay_core::{
-    Memory, MemoryId, Moment, Principal, Result, graph::Relation, page::Page, time,
+    Memory, MemoryId, Moment, Principal, Result,
+    graph::{Link, Relation},
+    page::Page,
+    time,
 };
 use scrubjay_proto::v1::{
     Conflict, ListConflictsRequest, ListConflictsResponse, Review, ReviewMemoryRequest,
 };
-use scrubjay_store::{Cause, Link};
+use scrubjay_store::Cause;
 use tokio::time::{Instant, sleep};
 
 use crate::{Graph, view::View};
@@ -27,18 +30,12 @@ impl View {
         let links = links.into_iter().unique_by(|link| (link.from, link.to)).collect_vec();
         let memories = self.load(links.iter().flat_map(|link| [link.from, link.to])).await?;
         let holding = Moment { history: false, ..self.lens.moment };
-        let end = |id| {
-            memories
-                .get(&id)
-                .filter(|memory| memory.held_at(&holding))
-                .map(|memory| self.opening(memory.clone()))
-        };
+        let end = |id| memories.get(&id).filter(|memory| memory.held_at(&holding));
         let conflict = |link: &Link| {
-            Some(Conflict {
-                older: Some(end(link.to)?),
-                newer: Some(end(link.from)?),
-                strength: link.strength,
-            })
+            let mut ends = [end(link.to)?, end(link.from)?];
+            ends.sort_by_key(|memory| memory.seniority());
+            let [older, newer] = ends.map(|memory| Some(self.opening(memory.clone())));
+            Some(Conflict { older, newer, strength: link.strength })
         };
         Ok(links.iter().filter_map(conflict).collect())
     }

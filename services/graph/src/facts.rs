@@ -7,14 +7,14 @@ use itertools::Itertools as _;
 use jiff::Timestamp;
 use scrubjay_core::{
     Memory, MemoryId, Principal, Result,
-    graph::{EntityKey, Fact},
+    graph::{EntityKey, Fact, Link},
     page::Page,
 };
 use scrubjay_proto::{
     convert::timestamp,
     v1::{self, ListFactsRequest, ListFactsResponse},
 };
-use scrubjay_store::{Link, StoredFact};
+use scrubjay_store::StoredFact;
 
 use crate::{
     Graph,

@@ -16,7 +16,7 @@ use scrubjay_proto::{
 use scrubjay_runtime::{Clients, Failures, Handler, blocking};
 use scrubjay_store::{Durability, Work};
 
-use self::findings::{Other, Subject};
+use self::findings::{Other, Subject, is_in_life_cycle};
 use crate::Graph;
 
 /// A whole batch of the longest memories would take hundreds of megabytes.
@@ -70,23 +70,23 @@ impl Graph {
 
         let clients = self.peers.acting_as(caller.clone());
         let alike = find_alike(&clients, &subjects).await?;
-        let claims = subjects.iter().filter(|subject| subject.claim.is_some());
+        let claims = subjects
+            .iter()
+            .filter(|subject| subject.claim.is_some() || is_in_life_cycle(&subject.memory));
         let rivals = claims.filter_map(|subject| alike.get(&subject.memory.id)).flatten();
         let rivals = rivals.map(|&(id, _)| id).unique().collect_vec();
-        let rivals = self
-            .store
-            .read(&caller.tenant)
-            .await?
-            .get_many(&caller.user, &rivals, time::now())
-            .await?;
+        let mut reader = self.store.read(&caller.tenant).await?;
+        let rivals = reader.get_many(&caller.user, &rivals, time::now()).await?;
+        let settings = reader.settings(&caller.user).await?;
+        drop(reader);
         let proposals = blocking(move || {
             let read = |memory: Memory| {
-                Some((memory.id, Other { claim: Claim::of(&memory.body, &memory.owner)?, memory }))
+                (memory.id, Other { claim: Claim::of(&memory.body, &memory.owner), memory })
             };
-            let rivals = rivals.into_values().filter_map(read).collect();
+            let rivals = rivals.into_values().map(read).collect();
             let propose = |subject: &Subject| {
                 let Memory { id, version, .. } = subject.memory;
-                let changes = subject.changes(alike.get(&id)?, &rivals);
+                let changes = subject.changes(alike.get(&id)?, &rivals, &settings);
                 (!changes.is_empty()).then_some(Proposal { id, version, changes })
             };
             subjects.iter().filter_map(propose).collect_vec()
@@ -126,6 +126,7 @@ async fn find_alike(
     let request = FindAlikeRequest {
         ids: subjects.iter().map(id).collect(),
         thorough: subjects.iter().filter(|subject| subject.claim.is_some()).map(id).collect(),
+        among_peers: false,
     };
     let found = clients.likeness().find_alike(request).await.map_err(from_status)?.into_inner();
     let mut alike = HashMap::<_, Vec<_>>::default();
@@ -165,6 +166,7 @@ async fn apply(clients: &Clients, proposals: &[Proposal]) -> Result<()> {
             .map(|each| (each.id.to_string(), each.version))
             .collect(),
         changes: proposals.iter().flat_map(|each| each.changes.clone()).collect(),
+        ..ApplyRequest::default()
     };
     clients.changes().apply(request).await.map(drop).map_err(from_status)
 }

@@ -10,13 +10,7 @@ mod search;
 mod view;
 mod walk;
 
-use scrubjay_proto::v1::{
-    ExploreRequest, ExploreResponse, ListCommunitiesRequest, ListCommunitiesResponse,
-    ListConflictsRequest, ListConflictsResponse, ListEntitiesRequest, ListEntitiesResponse,
-    ListFactsRequest, ListFactsResponse, ListRelatedRequest, ListRelatedResponse, Review,
-    ReviewMemoryRequest, SearchGraphRequest, SearchGraphResponse,
-    graph_service_server::{GraphService, GraphServiceServer},
-};
+use scrubjay_proto::v1::{self, graph_service_server::GraphServiceServer};
 use scrubjay_runtime::{Peers, Tasks, Worker, rpcs};
 use scrubjay_store::Store;
 use tonic::service::Routes;
@@ -35,7 +29,7 @@ pub fn start(worker: Worker, peers: Peers, tasks: &Tasks) -> Routes {
 }
 
 rpcs! {
-    impl GraphService for Graph {
+    impl v1::graph_service_server::GraphService for Graph {
         explore(ExploreRequest) -> ExploreResponse = surroundings;
         search_graph(SearchGraphRequest) -> SearchGraphResponse = search;
         list_entities(ListEntitiesRequest) -> ListEntitiesResponse = entities;
@@ -44,5 +38,6 @@ rpcs! {
         list_conflicts(ListConflictsRequest) -> ListConflictsResponse = conflicts;
         review_memory(ReviewMemoryRequest) -> Review = review;
         list_related(ListRelatedRequest) -> ListRelatedResponse = related;
+        list_links(ListLinksRequest) -> ListLinksResponse = links;
     }
 }

@@ -1,26 +1,22 @@
-//! Walking links, through only what the caller may see.
+//! A memory's links, and where they lead.
 
-use std::collections::HashSet;
-
-use scrubjay_core::{Memory, MemoryId, Principal, Result, limits, page::Page, time};
-use scrubjay_proto::{
-    convert,
-    v1::{ListRelatedRequest, ListRelatedResponse, Related},
+use itertools::Itertools as _;
+use prost::Message as _;
+use scrubjay_core::{
+    MemoryId, Moment, Principal, Result, graph::Relation, limits, page::Page, time,
 };
-use scrubjay_store::Link;
+use scrubjay_proto::{
+    convert::{self, Enumeration as _},
+    v1::{
+        LinkedMemory, ListLinksRequest, ListLinksResponse, ListRelatedRequest, ListRelatedResponse,
+        Related,
+    },
+};
+use scrubjay_store::{Reached, Walk};
 
 use crate::Graph;
 
-const DEEPEST: usize = 3;
-const MOST_REACHED: usize = 1_000;
-
-struct Reached {
-    /// Its place in the walk.
-    order: usize,
-    depth: i32,
-    link: Link,
-    memory: Memory,
-}
+const DEEPEST: usize = 10;
 
 impl Graph {
     pub(crate) async fn related(
@@ -29,50 +25,58 @@ impl Graph {
         request: ListRelatedRequest,
     ) -> Result<ListRelatedResponse> {
         let (start, now): (MemoryId, _) = (request.id.parse()?, time::now());
-        let depths = limits::count_or("depth", request.depth, 1, DEEPEST)?;
-        let page = Page::new(request.page_size, &request.page_token, &(start, depths))?;
+        let walk = Walk {
+            user: &caller.user,
+            moment: Moment { history: request.history, ..Moment::present(now) },
+            relations: &Relation::read_all("relations", &request.relations)?,
+            depth: limits::count_or("depth", request.depth, 1, DEEPEST)? as i32,
+        };
+        let arguments = (start, walk.depth, walk.relations, request.history);
+        let page = Page::new(request.page_size, &request.page_token, &arguments)?;
         let mut reader = self.store.read(&caller.tenant).await?;
         reader.get(&caller.user, start, now).await?;
 
-        let (mut reached, mut seen, mut frontier) =
-            (Vec::new(), HashSet::from([start]), vec![start]);
-        for depth in (1..).take(depths) {
-            let starts = std::mem::take(&mut frontier);
-            let outward = |link: Link| match starts.contains(&link.from) {
-                true => link,
-                false => Link { from: link.to, to: link.from, ..link },
-            };
-            let mut links = Vec::from_iter(reader.links(&starts).await?.into_iter().map(outward));
-            links.sort_by(|left, right| {
-                right.strength.total_cmp(&left.strength).then(left.to.cmp(&right.to))
-            });
-            links.retain(|link| seen.insert(link.to));
-            for links in links.chunks(MOST_REACHED) {
-                let ids: Vec<_> = links.iter().map(|link| link.to).collect();
-                let mut memories = reader.get_many(&caller.user, &ids, now).await?;
-                memories.retain(|_, memory| memory.is_current(now));
-                let visible =
-                    links.iter().filter_map(|&link| Some((link, memories.remove(&link.to)?)));
-                for (link, memory) in visible.take(MOST_REACHED - reached.len()) {
-                    frontier.push(memory.id);
-                    reached.push(Reached { order: reached.len(), depth, link, memory });
-                }
-                if reached.len() == MOST_REACHED {
-                    frontier.clear();
-                    break;
-                }
-            }
-        }
-
-        reached.retain(|each| page.after.is_none_or(|after| each.order > after));
+        let reached = reader.walk(&walk, vec![start]).await?.into_iter().enumerate();
+        let mut reached = reached.skip(page.offset()).collect_vec();
         let next_page_token =
-            page.cut(&mut reached, |each| each.order, |each| each.memory.body.size())?;
-        let related = reached.into_iter().map(|Reached { depth, link, memory, .. }| Related {
+            page.cut(&mut reached, |&(order, _)| order, |(_, each)| each.memory.body.size())?;
+        let related = reached.into_iter().map(|(_, Reached { depth, tie, memory })| Related {
+            via: tie.link.other_than(memory.id).to_string(),
             memory: Some(convert::memory(memory, now)),
             depth,
-            via: link.from.to_string(),
-            strength: link.strength,
+            strength: tie.link.strength,
+            link: Some(convert::link(tie)),
         });
         Ok(ListRelatedResponse { related: related.collect(), next_page_token })
+    }
+
+    pub(crate) async fn links(
+        &self,
+        caller: Principal,
+        request: ListLinksRequest,
+    ) -> Result<ListLinksResponse> {
+        let (id, now): (MemoryId, _) = (request.id.parse()?, time::now());
+        let page = Page::new(request.page_size, &request.page_token, &("links", id))?;
+        let mut reader = self.store.read(&caller.tenant).await?;
+        reader.get(&caller.user, id, now).await?;
+        let (mut visible, wanted) = (Vec::new(), page.offset().saturating_add(page.fetch_size()));
+        for ties in reader.ties(&[id]).await?.chunks(page.fetch_size()) {
+            let far = ties.iter().map(|tie| tie.link.other_than(id)).collect_vec();
+            let memories = reader.get_many(&caller.user, &far, now).await?;
+            visible.extend(ties.iter().zip(far).filter_map(|(&tie, far)| {
+                let memory = convert::opening(memories.get(&far)?.clone(), now);
+                Some(LinkedMemory { link: Some(convert::link(tie)), memory: Some(memory) })
+            }));
+            if visible.len() >= wanted {
+                break;
+            }
+        }
+        let mut links = visible.into_iter().enumerate().skip(page.offset()).collect_vec();
+        let next_page_token =
+            page.cut(&mut links, |&(order, _)| order, |(_, each)| each.encoded_len())?;
+        Ok(ListLinksResponse {
+            links: links.into_iter().map(|(_, link)| link).collect(),
+            next_page_token,
+        })
     }
 }

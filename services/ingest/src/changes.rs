@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools as _;
 use jiff::Timestamp;
 use scrubjay_core::{
-    Body, Error, ErrorKind, Memory, MemoryId, Principal, Result, Role, bus::Step, time,
+    Body, Error, ErrorKind, Memory, MemoryId, Principal, Result, Role, bus::Step,
+    lifecycle::Retention, time,
 };
 use scrubjay_runtime::trace;
 use scrubjay_store::{Cause, Durability, Store, Supersession, Work, Writer};
@@ -47,18 +48,35 @@ impl Changes {
         Ok(memories)
     }
 
+    pub(crate) async fn own_one(&mut self, id: MemoryId) -> Result<Memory> {
+        self.own(&[id]).await?.pop().ok_or_else(|| Error::no_such_memory(id))
+    }
+
     /// Stores `body` as the memory's next version, unless it changes nothing.
     pub(crate) async fn revise(&mut self, old: Memory, body: Body) -> Result<()> {
-        if body == old.body {
+        let retention = old.retention;
+        self.revise_with(old, body, retention).await
+    }
+
+    pub(crate) async fn revise_with(
+        &mut self,
+        old: Memory,
+        body: Body,
+        retention: Retention,
+    ) -> Result<()> {
+        if body == old.body && retention == old.retention {
             return Ok(());
         }
         body.validate()?;
-        let mut new = old.next_version(body, self.now);
+        let mut new = Memory { retention, ..old.next_version(body, self.now) };
         if let Some(thread_key) = new.thread_key().filter(|&key| Some(key) != old.thread_key()) {
             new.position = self.writer.thread_end(thread_key).await?;
         }
         self.writer.update_memory(&new).await?;
-        if reads_differently(&old.body, &new.body) {
+        if new.body.content != old.body.content && new.body.own_text() == old.body.own_text() {
+            // A merge leaves its links, and the rulings on its conflicts, as true as they were.
+            self.writer.drop_statements(&[new.id]).await?;
+        } else if reads_differently(&old.body, &new.body) {
             self.withdraw_findings(new.id).await?;
         }
         let trace = trace::current();
@@ -100,7 +118,7 @@ impl Changes {
         while frontier < all.len() {
             let survivors = all[frontier..]
                 .iter()
-                .map(|memory| (memory.id, memory.pool()))
+                .map(|memory| (memory.id, memory.clone()))
                 .collect::<HashMap<_, _>>();
             let mut merges =
                 self.writer.supersessions_by(&survivors.keys().copied().collect_vec()).await?;
@@ -112,7 +130,15 @@ impl Changes {
                 .load(&merges.iter().map(|each| each.old).collect_vec(), self.now)
                 .await?;
             let is_beside = |old: &Memory| {
-                merges.iter().any(|each| each.old == old.id && survivors[&each.new] == old.pool())
+                let mut holders = merges
+                    .iter()
+                    .filter(|each| each.old == old.id)
+                    .map(|each| &survivors[&each.new]);
+                // An archived copy's text was appended, and may have been edited out since.
+                holders.any(|holder| {
+                    holder.pool() == old.pool()
+                        && (!old.body.archived || holder.body.quotes(old.id))
+                })
             };
             frontier = all.len();
             all.extend(absorbed.into_iter().filter(is_beside));

@@ -4,26 +4,24 @@
 //! that arrived during the last commit.
 
 mod committer;
+mod draft;
 mod plan;
 mod transcript;
 
 use itertools::Itertools as _;
-use jiff::Timestamp;
-use scrubjay_core::{
-    Body, Digest, Error, JobId, Kind, MemoryId, Principal, Result, Role, Visibility, limits, time,
-};
-use scrubjay_prose::event_at;
+use scrubjay_core::{Body, Error, JobId, Principal, Result, Role, limits, time};
 use scrubjay_proto::{
-    convert::{
-        self, Enumeration as _, read_ids, read_optional, read_statements, read_tags, read_time,
-    },
+    convert,
     v1::{BatchCreateMemoriesRequest, BatchCreateMemoriesResponse, CreateMemoryRequest, Memory},
 };
 use scrubjay_runtime::trace;
 use scrubjay_store::Writer;
 
-pub(crate) use self::committer::Committer;
 use self::plan::Plan;
+pub(crate) use self::{
+    committer::Committer,
+    draft::{Draft, read_text},
+};
 use crate::{
     Ingest,
     extraction::Order,
@@ -46,15 +44,6 @@ pub(crate) struct Stored {
     pub(crate) memories: Vec<scrubjay_core::Memory>,
     added: usize,
     job: Option<JobId>,
-}
-
-struct Draft {
-    body: Body,
-    fingerprint: Digest,
-    /// The caller gave `occurred_at`.
-    is_timed: bool,
-    replaces: Vec<MemoryId>,
-    key: Option<RequestKey>,
 }
 
 impl Ingest {
@@ -84,8 +73,9 @@ impl Ingest {
         let extraction = Order::read(request.extraction, self.extractor.is_some())?;
         let read = |(index, request)| {
             let draft = Draft::read(&caller, request, now);
-            let draft = draft.map_err(|error| error.at(format_args!("memories[{index}]")))?;
-            Ok(Draft { key: draft.key.or_else(|| Some(batch_key.as_ref()?.item(index))), ..draft })
+            let mut draft = draft.map_err(|error| error.at(format_args!("memories[{index}]")))?;
+            draft.key = draft.key.or_else(|| Some(batch_key.as_ref()?.item(index)));
+            Ok(draft)
         };
         let drafts =
             request.memories.into_iter().enumerate().map(read).collect::<Result<Vec<_>>>()?;
@@ -131,47 +121,5 @@ impl Write {
 
     fn new(caller: Principal, drafts: Vec<Draft>) -> Self {
         Self { caller, drafts, is_transcript: false, extraction: None, trace: trace::current() }
-    }
-}
-
-impl Draft {
-    fn new(caller: &Principal, mut body: Body) -> Self {
-        body.event_at = event_at(&body.content, body.occurred_at);
-        let fingerprint = body.fingerprint(&caller.user);
-        Self { body, fingerprint, is_timed: true, replaces: Vec::new(), key: None }
-    }
-
-    fn read(caller: &Principal, request: CreateMemoryRequest, now: Timestamp) -> Result<Self> {
-        let key = RequestKey::read(&request.request_id, &request)?;
-        let occurred_at = read_time("occurred_at", request.occurred_at)?;
-        let defaults = Body::new(request.content, occurred_at.unwrap_or(now));
-        let body = Body {
-            visibility: Visibility::read("visibility", request.visibility)?.unwrap_or_default(),
-            project: read_optional("project", &request.project)?,
-            kind: Kind::read("kind", request.kind)?.unwrap_or_default(),
-            title: request.title,
-            tags: read_tags(&request.tags)?,
-            metadata: request.metadata,
-            facets: request.facets.unwrap_or_default().into(),
-            details: request.details.unwrap_or_default().try_into()?,
-            speaker: request.speaker,
-            thread: request.thread,
-            valid_from: read_time("valid_from", request.valid_from)?,
-            valid_to: read_time("valid_to", request.valid_to)?,
-            expires_at: read_time("expires_at", request.expires_at)?,
-            pinned: request.pinned,
-            importance: request.importance.unwrap_or(defaults.importance),
-            confidence: request.confidence.unwrap_or(defaults.confidence),
-            source: request.source.unwrap_or_default().try_into()?,
-            stated: read_statements(request.entities, request.facts)?,
-            ..defaults
-        };
-        body.validate()?;
-        Ok(Self {
-            is_timed: occurred_at.is_some(),
-            replaces: read_ids("replaces", &request.replaces, limits::REFERENCES)?,
-            key,
-            ..Self::new(caller, body)
-        })
     }
 }

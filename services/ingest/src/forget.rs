@@ -1,13 +1,13 @@
 //! Erasing and archiving, by id or by filter.
 
-use scrubjay_core::{Body, Error, Filter, Principal, Result, Role, State, limits, time};
+use scrubjay_core::{Error, Filter, Principal, Result, Role, State, limits, time};
 use scrubjay_proto::{
-    convert::{self, read_ids},
+    convert::{self, read_fraction, read_ids},
     v1::{
         DeleteMemoryRequest, DeleteMemoryResponse, ForgetMemoriesRequest, ForgetMemoriesResponse,
     },
 };
-use scrubjay_store::{Durability, Selection};
+use scrubjay_store::{Durability, Selection, Sieve};
 
 use crate::{Ingest, changes::Changes};
 
@@ -57,8 +57,7 @@ impl Ingest {
             count += memories.len();
             if request.archive {
                 for memory in memories {
-                    let body = Body { archived: true, ..memory.body.clone() };
-                    changes.revise(memory, body).await?;
+                    changes.archive(memory).await?;
                 }
             } else {
                 changes.erase(&memories).await?;
@@ -76,6 +75,7 @@ fn select(caller: &Principal, request: &ForgetMemoriesRequest) -> Result<Selecti
     if filter == Filter::default()
         && request.ids.is_empty()
         && request.thread.is_empty()
+        && request.below_retrievability.is_none()
         && !request.all
     {
         return Err(Error::invalid("give a filter, or `all` to select every memory that you own")
@@ -87,6 +87,13 @@ fn select(caller: &Principal, request: &ForgetMemoriesRequest) -> Result<Selecti
         thread: Some(request.thread.clone()).filter(|thread| !thread.is_empty()),
         states: if request.archive { vec![State::Active, State::Superseded] } else { Vec::new() },
         only_own: true,
+        sieve: Sieve {
+            below_retrievability: read_fraction(
+                "below_retrievability",
+                request.below_retrievability,
+            )?,
+            ..Sieve::default()
+        },
         ..Selection::all(&caller.user, time::now())
     })
 }

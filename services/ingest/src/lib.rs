@@ -1,40 +1,33 @@
 //! The ingest service: the only writer of memories. It calls no other service.
 
+mod actions;
 mod apply;
 mod changes;
 mod create;
 mod extraction;
 mod forget;
+mod import;
 mod jobs;
+mod links;
 mod pairs;
+mod preferences;
 mod prune;
 mod receipts;
-mod repeat;
+mod reinforce;
 mod retry;
 mod update;
 
 use scrubjay_core::limits;
 use scrubjay_proto::{
-    internal::{
-        ApplyRequest, ApplyResponse,
-        change_service_server::{ChangeService, ChangeServiceServer},
-    },
-    v1::{
-        BatchCreateMemoriesRequest, BatchCreateMemoriesResponse, CreateMemoryRequest,
-        DeleteMemoryRequest, DeleteMemoryResponse, ForgetMemoriesRequest, ForgetMemoriesResponse,
-        GetJobRequest, GetUsageRequest, Job, ListJobsRequest, ListJobsResponse, Memory,
-        RetryFailedWorkRequest, RetryFailedWorkResponse, RetryJobRequest, SettleConflictRequest,
-        SettleConflictResponse, UpdateMemoryRequest, Usage,
-        ingest_service_server::{IngestService, IngestServiceServer},
-        job_service_server::{JobService, JobServiceServer},
-    },
+    internal::{self, change_service_server::ChangeServiceServer},
+    v1::{self, ingest_service_server::IngestServiceServer, job_service_server::JobServiceServer},
 };
 use scrubjay_runtime::{Relay, Tasks, Worker, rpcs};
 use scrubjay_store::Store;
 use tonic::service::Routes;
 
 use crate::create::Committer;
-pub use crate::extraction::Extractor;
+pub use crate::{extraction::Extractor, preferences::set_defaults};
 
 #[derive(Clone)]
 struct Ingest {
@@ -60,7 +53,7 @@ pub fn start(worker: Worker, extractor: Option<Extractor>, tasks: &Tasks) -> Rou
 }
 
 rpcs! {
-    impl IngestService for Ingest {
+    impl v1::ingest_service_server::IngestService for Ingest {
         create_memory(CreateMemoryRequest) -> Memory = create;
         batch_create_memories(BatchCreateMemoriesRequest) -> BatchCreateMemoriesResponse = create_batch;
         update_memory(UpdateMemoryRequest) -> Memory = update;
@@ -68,11 +61,16 @@ rpcs! {
         forget_memories(ForgetMemoriesRequest) -> ForgetMemoriesResponse = forget;
         settle_conflict(SettleConflictRequest) -> SettleConflictResponse = settle;
         retry_failed_work(RetryFailedWorkRequest) -> RetryFailedWorkResponse = retry;
+        link_memories(LinkMemoriesRequest) -> Link = link;
+        unlink_memories(UnlinkMemoriesRequest) -> UnlinkMemoriesResponse = unlink;
+        get_lifecycle(GetLifecycleRequest) -> Lifecycle = lifecycle;
+        update_lifecycle(UpdateLifecycleRequest) -> Lifecycle = prefer;
+        import_memories(ImportMemoriesRequest) -> ImportMemoriesResponse = import;
     }
 }
 
 rpcs! {
-    impl JobService for Ingest {
+    impl v1::job_service_server::JobService for Ingest {
         get_job(GetJobRequest) -> Job = job;
         list_jobs(ListJobsRequest) -> ListJobsResponse = jobs;
         retry_job(RetryJobRequest) -> Job = requeue;
@@ -81,7 +79,8 @@ rpcs! {
 }
 
 rpcs! {
-    impl ChangeService for Ingest {
+    impl internal::change_service_server::ChangeService for Ingest {
         apply(ApplyRequest) -> ApplyResponse = apply_changes;
+        reinforce(ReinforceRequest) -> ReinforceResponse = count_recalls;
     }
 }

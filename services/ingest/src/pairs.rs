@@ -5,19 +5,18 @@ use std::collections::HashSet;
 
 use jiff::SignedDuration;
 use scrubjay_core::{
-    Body, Digest, Error, ErrorKind, Memory, MemoryId, Principal, Result, Visibility,
-    graph::Relation, limits,
+    Digest, Error, ErrorKind, Memory, MemoryId, Principal, Result, Visibility,
+    graph::{Link, Relation},
 };
 use scrubjay_proto::{
-    convert,
+    convert::{self, read_id},
     v1::{Keep, SettleConflictRequest, SettleConflictResponse},
 };
-use scrubjay_store::{Cause, Durability, Link, Supersession};
+use scrubjay_store::{Cause, Durability, Supersession};
 
 use crate::{
     Ingest,
     changes::{Changes, supersession},
-    repeat::merged,
 };
 
 /// An update that dates itself further back than this, from when the older was said, may be older news.
@@ -61,7 +60,7 @@ impl Changes {
     }
 
     /// The two, the one that was said first before the other. The caller must own at least one.
-    async fn visible_pair(&mut self, ids: [MemoryId; 2]) -> Result<Option<[Memory; 2]>> {
+    pub(crate) async fn visible_pair(&mut self, ids: [MemoryId; 2]) -> Result<Option<[Memory; 2]>> {
         let mut found = self.writer.get_many(&self.caller.user, &ids, self.now).await?;
         let [Some(one), Some(other)] = ids.map(|id| found.remove(&id)) else { return Ok(None) };
         if other.owner != self.caller.user {
@@ -101,7 +100,7 @@ impl Changes {
     }
 
     /// Whether `end` has replaced `start`, perhaps at some removes. The reverse would then hide them all.
-    async fn leads_to(&mut self, start: MemoryId, end: MemoryId) -> Result<bool> {
+    pub(crate) async fn leads_to(&mut self, start: MemoryId, end: MemoryId) -> Result<bool> {
         let (mut frontier, mut seen) = (vec![start], HashSet::new());
         while !frontier.is_empty() {
             let rows = self.writer.supersessions_of(&frontier).await?;
@@ -110,19 +109,9 @@ impl Changes {
         Ok(seen.contains(&end))
     }
 
-    /// Leaves one result with two sources. Nothing merges across owner, pool or project.
+    /// Leaves one result with two sources.
     async fn absorb(&mut self, older: Memory, newer: Memory) -> Result<()> {
-        let place = |Memory { owner, body, .. }: &Memory| {
-            let Body { visibility, project, kind, speaker, details, valid_from, .. } = body.clone();
-            (owner.clone(), visibility, project, kind, speaker, details, valid_from)
-        };
-        let body = merged(&newer.body, &older.body).filter(|_| place(&older) == place(&newer));
-        let Some(mut body) = body else { return Ok(()) };
-        body.facets = older.body.facets.overlaid_with(&newer.body.facets);
-        let sources = &mut body.source.derived_from;
-        let inherited = [older.id].into_iter().chain(older.body.source.derived_from);
-        sources.extend(Vec::from_iter(inherited.filter(|id| !sources.contains(id))));
-        sources.truncate(limits::REFERENCES);
+        let Some(body) = newer.absorbing(&older) else { return Ok(()) };
         self.supersede(&[Supersession {
             cause: Cause::Merge,
             ..supersession(older.id, &newer, self.now)
@@ -150,9 +139,8 @@ impl Ingest {
         caller: Principal,
         request: SettleConflictRequest,
     ) -> Result<SettleConflictResponse> {
-        let read = |field, id: &str| id.parse().map_err(|error: Error| error.at(field));
-        let ids: [MemoryId; 2] =
-            [read("older_id", &request.older_id)?, read("newer_id", &request.newer_id)?];
+        let ids =
+            [read_id("older_id", &request.older_id)?, read_id("newer_id", &request.newer_id)?];
         let ([older, newer], user) = (ids, caller.user.clone());
         if older == newer {
             return Err(Error::invalid("older_id and newer_id name the same memory"));

@@ -1,12 +1,13 @@
 //! Editing a memory.
 
 use scrubjay_core::{
-    Body, Error, Kind, MemoryId, Principal, Result, State, Visibility, limits, text::preview,
+    Body, Error, Kind, MemoryId, Principal, Result, Source, State, Visibility, lifecycle::Fading,
+    limits, text::preview,
 };
-use scrubjay_prose::event_at;
 use scrubjay_proto::{
     convert::{
-        self, Enumeration as _, read_ids, read_optional, read_statements, read_tags, read_time,
+        self, Enumeration as _, read_ids, read_memory_type, read_optional, read_statements,
+        read_tags, read_time,
     },
     v1::{Memory, UpdateMemoryRequest},
 };
@@ -15,6 +16,7 @@ use scrubjay_store::Durability;
 use crate::{
     Ingest,
     changes::{Changes, check_version},
+    create::read_text,
     receipts::RequestKey,
 };
 
@@ -44,7 +46,14 @@ impl Ingest {
         }
         let replaces = read_ids("replaces", &request.replaces, limits::REFERENCES)?;
         let restores = State::read("state", request.state)? == Some(State::Active);
+        let fades = request.fades;
         let body = edited(old.body.clone(), request)?;
+        let preferences = changes.writer.preferences(&[&user]).await?;
+        let mut used = old.clone();
+        let is_asked = fades.unwrap_or(old.retention.fading == Fading::Asked);
+        used.retention.fading =
+            Fading::of(is_asked, preferences.fade_facts && body.kind.can_fade());
+        used.renew(&body, &preferences.settings_of(&user)?, now);
         if !replaces.is_empty() {
             changes.replace(&replaces, &old.next_version(body.clone(), now)).await?;
         }
@@ -52,9 +61,9 @@ impl Ingest {
         if restores || !replaces.is_empty() {
             changes.reinstate(id, None).await?;
         }
-        changes.revise(old, body).await?;
+        changes.revise_with(old, body, used.retention).await?;
 
-        let new = changes.own(&[id]).await?.pop().ok_or_else(|| Error::no_such_memory(id))?;
+        let new = changes.own_one(id).await?;
         self.relay.commit(changes.writer).await?;
         Ok(convert::memory(new, now))
     }
@@ -96,8 +105,11 @@ fn edited(mut body: Body, request: UpdateMemoryRequest) -> Result<Body> {
         stated.entities = if stated.entities.is_empty() { kept.entities } else { stated.entities };
         stated.facts = if stated.facts.is_empty() { kept.facts } else { stated.facts };
     }
-    Ok(Body {
-        event_at: event_at(&content, occurred_at),
+    let mut facets = request.facets.map_or(Ok(body.facets), TryInto::try_into)?;
+    if let Some(memory_type) = &request.memory_type {
+        facets.memory_type = read_memory_type(memory_type)?;
+    }
+    let mut body = Body {
         stated,
         visibility: Visibility::read("visibility", request.visibility)?.unwrap_or(body.visibility),
         project: project.unwrap_or(body.project),
@@ -106,7 +118,7 @@ fn edited(mut body: Body, request: UpdateMemoryRequest) -> Result<Body> {
         title: request.title.unwrap_or(body.title),
         tags: if request.tags.is_empty() { body.tags } else { read_tags(&request.tags)? },
         metadata: if request.metadata.is_empty() { body.metadata } else { request.metadata },
-        facets: request.facets.map_or(body.facets, Into::into),
+        facets,
         details: request.details.map_or(Ok(body.details), TryInto::try_into)?,
         speaker: request.speaker.unwrap_or(body.speaker),
         thread: request.thread.unwrap_or(body.thread),
@@ -118,6 +130,13 @@ fn edited(mut body: Body, request: UpdateMemoryRequest) -> Result<Body> {
         pinned: request.pinned.unwrap_or(body.pinned),
         importance: request.importance.unwrap_or(body.importance),
         confidence: request.confidence.unwrap_or(body.confidence),
-        source: request.source.map_or(Ok(body.source), TryInto::try_into)?,
-    })
+        source: match request.source {
+            // By its former id an import knows that it has this memory already.
+            Some(given) => Source { former_id: body.source.former_id, ..given.try_into()? },
+            None => body.source,
+        },
+        ..body
+    };
+    read_text(&mut body);
+    Ok(body)
 }

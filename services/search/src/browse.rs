@@ -1,21 +1,34 @@
 //! Reading memories by id and in pages.
 
-use scrubjay_core::{Filter, MemoryId, Principal, Result, State, limits, page::Page, time};
+use scrubjay_core::{
+    ErrorKind, Filter, MemoryId, Principal, Result, State, limits, page::Page, text::query_terms,
+    time,
+};
 use scrubjay_proto::{
-    convert::{self, Enumeration as _},
+    convert::{self, Enumeration as _, read_fraction},
     v1::{
         GetMemoryRequest, ListMemoriesRequest, ListMemoriesResponse, ListMemoryVersionsRequest,
         ListMemoryVersionsResponse, Memory,
     },
 };
-use scrubjay_store::Selection;
+use scrubjay_store::{Selection, Sieve};
 
 use crate::Search;
 
 impl Search {
     pub(crate) async fn get(&self, caller: Principal, request: GetMemoryRequest) -> Result<Memory> {
-        let (id, now) = (request.id.parse()?, time::now());
-        let memory = self.store.read(&caller.tenant).await?.get(&caller.user, id, now).await?;
+        let (mut reader, now) = (self.store.read(&caller.tenant).await?, time::now());
+        let by_id = async { reader.get(&caller.user, request.id.parse()?, now).await };
+        let memory = match by_id.await {
+            Err(error)
+                if matches!(error.kind, ErrorKind::NotFound | ErrorKind::InvalidArgument) =>
+            {
+                limits::check_label("id", &request.id).map_err(|_| error.clone())?;
+                let imported = reader.load_imported(&caller.user, &[request.id], now).await?;
+                imported.into_iter().find(|memory| !memory.is_expired(now)).ok_or(error)?
+            }
+            outcome => outcome?,
+        };
         Ok(convert::memory(memory, now))
     }
 
@@ -26,13 +39,25 @@ impl Search {
     ) -> Result<ListMemoriesResponse> {
         limits::check_label("thread", &request.thread)?;
         let states = State::read_all("states", &request.states)?;
+        limits::check_text("text", &request.text, limits::QUERY_CHARS)?;
+        let terms = query_terms(&request.text);
+        // Common words and punctuation are not searched, and must not select everything.
+        if terms.is_empty() && !request.text.trim().is_empty() {
+            return Ok(ListMemoriesResponse::default());
+        }
         let selection = Selection {
             filter: Filter::try_from(&request)?,
             states: if states.is_empty() { vec![State::Active] } else { states },
             thread: Some(request.thread).filter(|thread| !thread.is_empty()),
+            sieve: Sieve {
+                terms,
+                min_importance: read_fraction("min_importance", request.min_importance)?,
+                max_importance: read_fraction("max_importance", request.max_importance)?,
+                ..Sieve::default()
+            },
             ..Selection::all(&caller.user, time::now())
         };
-        let arguments = (&selection.filter, &selection.states, &selection.thread);
+        let arguments = (&selection.filter, &selection.states, &selection.thread, &selection.sieve);
         let page = Page::new(request.page_size, &request.page_token, &arguments)?;
         let mut reader = self.store.read(&caller.tenant).await?;
         let mut memories = reader.list(&selection, page.after, page.fetch_size()).await?;

@@ -9,24 +9,19 @@ mod ranking;
 mod recall;
 mod reindex;
 mod similar;
+mod statistics;
 mod status;
+mod usage;
 
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use scrubjay_core::{Result, embedder::Embedder, index::Index, reranker::Reranker};
-use scrubjay_proto::internal::{
-    FindAlikeRequest, FindAlikeResponse,
-    likeness_service_server::{LikenessService, LikenessServiceServer},
+use scrubjay_proto::{
+    internal::{self, likeness_service_server::LikenessServiceServer},
+    v1::{self, search_service_server::SearchServiceServer},
 };
-use scrubjay_proto::v1::{
-    FindSimilarRequest, FindSimilarResponse, GetBriefRequest, GetBriefResponse, GetMemoryRequest,
-    GetReindexRequest, GetStatusRequest, GetStatusResponse, ListMemoriesRequest,
-    ListMemoriesResponse, ListMemoryVersionsRequest, ListMemoryVersionsResponse, Memory,
-    RecallRequest, RecallResponse, Reindex, StartReindexRequest,
-    search_service_server::{SearchService, SearchServiceServer},
-};
-use scrubjay_runtime::{Health, Tasks, Worker, rpcs};
+use scrubjay_runtime::{Health, Peers, Tasks, Worker, rpcs};
 use scrubjay_store::Store;
 use tonic::service::Routes;
 
@@ -38,6 +33,7 @@ struct Search {
     embedder: Option<Arc<dyn Embedder>>,
     reranker: Option<Arc<dyn Reranker>>,
     health: Health,
+    usage: usage::Usage,
     settled: Arc<Mutex<recall::Settled>>,
 }
 
@@ -45,6 +41,7 @@ struct Search {
 /// another database has its rebuild queued first, so that `pending` counts it from the first call.
 pub async fn start(
     worker: Worker,
+    peers: Peers,
     index: Arc<dyn Index>,
     embedder: Option<Arc<dyn Embedder>>,
     reranker: Option<Arc<dyn Reranker>>,
@@ -57,6 +54,7 @@ pub async fn start(
         embedder,
         reranker,
         health,
+        usage: usage::Usage::start(peers, tasks),
         settled: Arc::default(),
     };
     indexing::start(&search, worker, tasks).await?;
@@ -65,8 +63,10 @@ pub async fn start(
 }
 
 rpcs! {
-    impl SearchService for Search {
+    impl v1::search_service_server::SearchService for Search {
         recall(RecallRequest) -> RecallResponse = find;
+        recall_by_use(RecallByUseRequest) -> RecallByUseResponse = find_by_use;
+        get_statistics(GetStatisticsRequest) -> Statistics = statistics;
         get_memory(GetMemoryRequest) -> Memory = get;
         list_memories(ListMemoriesRequest) -> ListMemoriesResponse = list;
         list_memory_versions(ListMemoryVersionsRequest) -> ListMemoryVersionsResponse = versions;
@@ -79,7 +79,7 @@ rpcs! {
 }
 
 rpcs! {
-    impl LikenessService for Search {
+    impl internal::likeness_service_server::LikenessService for Search {
         find_alike(FindAlikeRequest) -> FindAlikeResponse = alike;
     }
 }

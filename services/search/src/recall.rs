@@ -1,5 +1,6 @@
 //! Recall: gather candidates by keyword and by meaning, rank them, and fit the reply.
 
+mod by_use;
 mod candidates;
 mod conflicts;
 mod context;
@@ -25,7 +26,10 @@ use self::{
     reply::Form,
     rerank::{RERANKED, rerank},
 };
-use crate::{Search, ranking};
+use crate::{
+    Search,
+    ranking::{self, CONFIDENT, Ranked},
+};
 
 const DEFAULT_LIMIT: usize = 10;
 /// Ranked beyond what is wanted, for those that turn out to be replaced for this reader, or gone.
@@ -37,10 +41,7 @@ impl Search {
         caller: Principal,
         request: RecallRequest,
     ) -> Result<RecallResponse> {
-        if request.query.trim().is_empty() {
-            return Err(Error::invalid("query is empty").because("empty_query"));
-        }
-        limits::check("query", request.query.chars().count(), limits::QUERY_CHARS, "characters")?;
+        check_query(&request.query)?;
         let limit = limits::count_or("limit", request.limit, DEFAULT_LIMIT, limits::HITS)?;
         let reach = limits::count_or("context", request.context, 0, limits::CONTEXT)? as u32;
         let (form, filter) = (Form::of(&request)?, Filter::try_from(&request)?);
@@ -71,6 +72,7 @@ impl Search {
         hits.truncate(limit);
         let rivals = self.put_newer_first(&user, &scope, &ranked, &mut hits).await?;
         hits.truncate(limit);
+        self.usage.note(&scope.tenant, &user, useful(&hits));
         let memories = hits.iter().map(|(memory, _)| memory).collect();
         let contexts = self.contexts(&user, &scope, memories, reach).await?;
         Ok(form.reply(hits, &rivals, contexts, &lacking, moment.at()))
@@ -103,6 +105,19 @@ impl Search {
         loaded.truncate(limit);
         Ok(loaded)
     }
+}
+
+fn check_query(query: &str) -> Result<()> {
+    if query.trim().is_empty() {
+        return Err(Error::invalid("query is empty").because("empty_query"));
+    }
+    limits::check("query", query.chars().count(), limits::QUERY_CHARS, "characters")
+}
+
+/// The first hit and the confident ones. The rest only fill the list, which is no use of them.
+fn useful(hits: &[(Memory, Ranked)]) -> impl Iterator<Item = &Memory> {
+    let confident = hits.iter().skip(1).filter(|(_, ranked)| ranked.score(&hits[0].1) >= CONFIDENT);
+    hits.first().into_iter().chain(confident).map(|(memory, _)| memory)
 }
 
 /// Whether a memory that the caller may see is one that the search asks for.

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use futures::{StreamExt as _, TryStreamExt as _, stream};
 use scrubjay_core::{
-    Error, Filter, Kind, MemoryId, Moment, Pool, Principal, Result, Vector,
+    Error, Filter, Kind, MemoryId, Moment, Pool, Principal, ProjectFilter, Result, Vector,
     embedder::Model,
     index::{Match, Scope},
     limits,
@@ -25,7 +25,7 @@ const DEFAULT_LIMIT: usize = 10;
 /// Extra candidates, for the memory itself and for those replaced for this reader alone.
 const SPARE: usize = 10;
 /// Each includes the memory itself.
-const ALIKE_BY_MEANING: usize = 8;
+const ALIKE_BY_MEANING: usize = 11;
 const ALIKE_BY_KEYWORD: usize = 5;
 const SEARCHES_AT_ONCE: usize = 4;
 /// A whole batch of the longest memories would take hundreds of megabytes.
@@ -38,6 +38,9 @@ struct Sample {
     vector: Option<(Model, Vector)>,
     /// Nothing unless the search is to be thorough.
     terms: Option<Vec<Term>>,
+    pool: Pool,
+    /// Admits those of its project and kind.
+    peers: Filter,
 }
 
 impl Search {
@@ -76,8 +79,15 @@ impl Search {
             let moment = Moment::present(time::now());
             let scope =
                 Scope { tenant: caller.tenant.clone(), pools, filter: Filter::default(), moment };
-            let searches = stream::iter(samples).map(|sample| self.compare(&scope, sample));
-            likenesses.extend(searches.buffer_unordered(SEARCHES_AT_ONCE).try_concat().await?);
+            let searches = stream::iter(samples).map(|sample| {
+                let mut scope = scope.clone();
+                if request.among_peers {
+                    (scope.pools, scope.filter) = (vec![sample.pool.clone()], sample.peers.clone());
+                }
+                self.compare(scope, sample)
+            });
+            let at_once = if request.among_peers { 1 } else { SEARCHES_AT_ONCE };
+            likenesses.extend(searches.buffer_unordered(at_once).try_concat().await?);
         }
         Ok(FindAlikeResponse { likenesses })
     }
@@ -101,16 +111,26 @@ impl Search {
             terms: thorough
                 .contains(&source.memory.id)
                 .then(|| query_terms(&source.memory.body.content)),
+            pool: source.memory.pool(),
+            peers: Filter {
+                project: source
+                    .memory
+                    .body
+                    .project
+                    .clone()
+                    .map_or(ProjectFilter::Any, ProjectFilter::Exactly),
+                kinds: vec![source.memory.body.kind],
+                ..Filter::default()
+            },
         };
         Ok((blocking(move || sources.iter().map(sample).collect()).await?, pools))
     }
 
     async fn compare(
         &self,
-        scope: &Scope,
-        Sample { id, vector, terms }: Sample,
+        mut scope: Scope,
+        Sample { id, vector, terms, .. }: Sample,
     ) -> Result<Vec<Likeness>> {
-        let mut scope = scope.clone();
         if terms.is_some() {
             // A conversation repeats a claim many times, and would crowd out the claim that it updates.
             scope.filter.kinds =

@@ -1,14 +1,17 @@
-//! The caller's background work, and the state of the embedder.
+//! The caller's background work, the state of the embedder, and the age of the last backup.
 
+use jiff::SignedDuration;
 use scrubjay_core::{Principal, Result, time};
-use scrubjay_proto::v1::{
-    EmbedderState, EmbedderStatus, FailedWork, GetStatusRequest, GetStatusResponse,
+use scrubjay_proto::{
+    convert,
+    v1::{EmbedderState, EmbedderStatus, FailedWork, GetStatusRequest, GetStatusResponse},
 };
 use scrubjay_store::{Backlog, Selection};
 
 use crate::Search;
 
 const FAILURES_SHOWN: usize = 20;
+const BACKUP_FRESHNESS: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 impl Search {
     pub(crate) async fn status(
@@ -16,6 +19,7 @@ impl Search {
         caller: Principal,
         _: GetStatusRequest,
     ) -> Result<GetStatusResponse> {
+        let (last_backup, now) = (self.store.last_backup().await?, time::now());
         let mut reader = self.store.read(&caller.tenant).await?;
         let Backlog { pending, failed, failures } =
             reader.backlog(&caller.user, FAILURES_SHOWN).await?;
@@ -28,11 +32,13 @@ impl Search {
             pending,
             failed,
             failures: failures.collect(),
-            memories: reader.count(&Selection::all(&caller.user, time::now())).await?,
+            memories: reader.count(&Selection::all(&caller.user, now)).await?,
             embedder: Some(self.embedder_status()),
             user: caller.user.to_string(),
             tenant: caller.tenant.to_string(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
+            last_backup_at: last_backup.map(convert::timestamp),
+            backup_is_stale: last_backup.is_none_or(|at| now.duration_since(at) > BACKUP_FRESHNESS),
         })
     }
 

@@ -26,6 +26,10 @@ pub(crate) enum Command {
     Updates(UpdatesArgs),
     /// Generate a large store, and measure recall's speed, restarts and memory on it
     Scale(speed::ScaleArgs),
+    /// Measure a backup and a restore of that same store
+    Backup(speed::BackupArgs),
+    /// Measure the consolidator's runs on such a store
+    Passes(speed::PassesArgs),
     /// Measure durable writes against bare SQLite, and indexing against the bare embedder
     Writes(speed::WritesArgs),
 }
@@ -79,6 +83,8 @@ pub(crate) async fn run(command: Command) -> Result<()> {
         Command::Projects(args) => run_projects(args).await,
         Command::Updates(args) => run_updates(args).await,
         Command::Scale(args) => speed::scale(args).await,
+        Command::Passes(args) => speed::passes(args).await,
+        Command::Backup(args) => speed::backup(args).await,
         Command::Writes(args) => speed::writes(args).await,
     }
 }

@@ -4,8 +4,11 @@ use std::{collections::BTreeMap, fmt::Debug};
 
 use clap::builder::{PossibleValuesParser, StringValueParser, TypedValueParser};
 use prost_types::Timestamp;
-use scrubjay_core::{Kind, ProjectId, Result, Visibility, time};
-use scrubjay_proto::convert::{self, Enumeration};
+use scrubjay_core::{Kind, ProjectId, Result, Visibility, lifecycle::MemoryType, time};
+use scrubjay_proto::{
+    convert::{self, Enumeration},
+    v1::FacetFilter,
+};
 
 use crate::render;
 
@@ -24,6 +27,9 @@ pub(super) struct Filters {
     /// Only memories with this tag; repeat to require several
     #[arg(long = "tag", short, value_name = "TAG", value_parser = label())]
     tags: Vec<String>,
+    /// Only this memory type
+    #[arg(long = "type", value_name = "TYPE")]
+    memory_type: Option<MemoryType>,
     /// Only private, or only shared, memories
     #[arg(long, value_parser = choice::<Visibility>())]
     visibility: Option<i32>,
@@ -44,6 +50,10 @@ macro_rules! filtered {
                     project: or_empty(filters.project),
                     kinds: filters.kinds,
                     tags: filters.tags,
+                    facets: filters.memory_type.map(|memory_type| FacetFilter {
+                        memory_types: vec![memory_type.to_string()],
+                        ..FacetFilter::default()
+                    }),
                     visibility: filters.visibility.unwrap_or_default(),
                     since: filters.since,
                     until: filters.until,
@@ -54,7 +64,7 @@ macro_rules! filtered {
     )+};
 }
 
-filtered!(RecallRequest, ListMemoriesRequest, ForgetMemoriesRequest);
+filtered!(RecallRequest, RecallByUseRequest, ListMemoriesRequest, ForgetMemoriesRequest);
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Time")]

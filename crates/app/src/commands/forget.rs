@@ -16,7 +16,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-#[command(group = ArgGroup::new("selection").args(["ids", "all"]).conflicts_with_all(["filters", "thread"]))]
+#[command(group = ArgGroup::new("selection").args(["ids", "all"]).conflicts_with_all(["filters", "thread", "below_retrievability"]))]
 pub(crate) struct Args {
     /// The memories to forget, at once
     #[arg(value_name = "ID")]
@@ -37,6 +37,9 @@ pub(crate) struct Args {
     /// Only this thread
     #[arg(long, value_parser = label())]
     thread: Option<String>,
+    /// Only memories whose retrievability is below this
+    #[arg(long, value_name = "FRACTION")]
+    below_retrievability: Option<f64>,
     #[command(flatten)]
     client: ClientArgs,
 }
@@ -47,6 +50,7 @@ pub(crate) async fn run(args: Args) -> Result<()> {
         ids: args.ids.iter().map(MemoryId::to_string).collect(),
         thread: or_empty(args.thread),
         all: args.all,
+        below_retrievability: args.below_retrievability,
         archive: args.archive,
         confirm: args.confirm || !args.ids.is_empty(),
         ..args.filters.into()

@@ -25,6 +25,15 @@ pub(crate) struct Args {
     /// Only these states [default: active]
     #[arg(long = "state", value_name = "STATE", value_delimiter = ',', value_parser = choice::<State>())]
     states: Vec<i32>,
+    /// Only memories with all of these words
+    #[arg(long, value_name = "WORDS", value_parser = label())]
+    search: Option<String>,
+    /// Only memories at least this important
+    #[arg(long, value_name = "FRACTION")]
+    min_importance: Option<f64>,
+    /// Only memories at most this important
+    #[arg(long, value_name = "FRACTION")]
+    max_importance: Option<f64>,
     #[command(flatten)]
     client: ClientArgs,
 }
@@ -34,6 +43,9 @@ pub(crate) async fn run(args: Args) -> Result<()> {
     let request = ListMemoriesRequest {
         thread: or_empty(args.thread),
         states: args.states,
+        text: or_empty(args.search),
+        min_importance: args.min_importance,
+        max_importance: args.max_importance,
         ..args.filters.into()
     };
     let fetch = async |page_size, page_token| {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use itertools::Itertools as _;
-use scrubjay_proto::v1::{Degradation, Hit, RecallRequest};
+use scrubjay_proto::v1::{Degradation, FusedHit, Hit, RecallByUseRequest, RecallRequest};
 
 use super::fields::{Filters, When, positive};
 use crate::{
@@ -34,6 +34,9 @@ pub(crate) struct Args {
     /// Show what each signal added to each hit's rank
     #[arg(long)]
     explain: bool,
+    /// Rank by the life cycle's formula, which favours what has been used
+    #[arg(long, conflicts_with_all = ["max_tokens", "context", "min_score", "explain", "When"])]
+    by_use: bool,
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
@@ -45,6 +48,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(args: Args) -> Result<()> {
+    if args.by_use {
+        return by_use(args).await;
+    }
     let request = RecallRequest {
         query: args.query.join(" "),
         limit: args.limit,
@@ -72,6 +78,22 @@ pub(crate) async fn run(args: Args) -> Result<()> {
         }
     }
     Ok(())
+}
+
+async fn by_use(args: Args) -> Result<()> {
+    let request = RecallByUseRequest {
+        query: args.query.join(" "),
+        limit: args.limit,
+        ..args.filters.into()
+    };
+    let found = reply(args.client.connect().await?.search().recall_by_use(request).await)?;
+    let entry = |hit: &FusedHit| {
+        let remark = format!("score {:.4}  by {}", hit.score, hit.found_by.join(", "));
+        Some(render::entry(hit.memory.as_ref()?, &remark, HIT_CHARS))
+    };
+    args.format.print(&found, |found| {
+        render::entries(found.hits.iter().filter_map(entry), "Nothing found.")
+    })
 }
 
 fn entry(hit: &Hit, max_chars: usize) -> Option<String> {

@@ -4,8 +4,10 @@ use std::io::{self, IsTerminal as _};
 
 use anyhow::Result;
 use prost_types::Timestamp;
-use scrubjay_core::{Kind, MemoryId, ProjectId};
-use scrubjay_proto::v1::{CreateMemoryRequest, Review, ReviewMemoryRequest, Source, Visibility};
+use scrubjay_core::{Kind, MemoryId, ProjectId, lifecycle::MemoryType};
+use scrubjay_proto::v1::{
+    CreateMemoryRequest, Facets, Review, ReviewMemoryRequest, Source, Visibility,
+};
 
 use super::fields::{choice, or_empty, timestamp};
 use crate::{
@@ -58,6 +60,12 @@ pub(crate) struct Args {
     /// Put it at the head of the brief
     #[arg(long)]
     pinned: bool,
+    /// Let disuse weaken it, until it is archived
+    #[arg(long)]
+    fades: bool,
+    /// working, episodic, semantic or procedural [default: by its wording]
+    #[arg(long = "type", value_name = "TYPE")]
+    memory_type: Option<MemoryType>,
     /// How much it matters, from 0 to 1
     #[arg(long)]
     importance: Option<f64>,
@@ -99,6 +107,8 @@ pub(crate) async fn run(args: Args) -> Result<()> {
         valid_to: args.valid_to,
         expires_at: args.expires_at,
         pinned: args.pinned,
+        fades: args.fades,
+        facets: Some(Facets { memory_type: or_empty(args.memory_type), ..Facets::default() }),
         importance: args.importance,
         confidence: args.confidence,
         source: Some(Source {

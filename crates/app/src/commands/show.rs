@@ -1,12 +1,16 @@
 //! `scrubjay show`.
 
 use anyhow::Result;
-use scrubjay_core::MemoryId;
+use scrubjay_core::{MemoryId, graph::Relation};
 use scrubjay_proto::v1::{
-    GetMemoryRequest, ListMemoryVersionsRequest, ListRelatedRequest, Memory, Related,
+    GetMemoryRequest, LinkedMemory, ListLinksRequest, ListMemoryVersionsRequest,
+    ListRelatedRequest, Memory, Related,
 };
 
-use super::{fields::positive, pages};
+use super::{
+    fields::{choice, positive},
+    pages,
+};
 use crate::{
     connection::{ClientArgs, reply},
     output::Format,
@@ -23,7 +27,13 @@ pub(crate) struct Args {
     /// Show the memories linked to it, nearest first
     #[arg(long)]
     related: bool,
-    /// How many links to follow, up to 3
+    /// Show each of its links
+    #[arg(long, conflicts_with_all = ["related", "versions"])]
+    links: bool,
+    /// Follow only these relations
+    #[arg(long = "relation", requires = "related", value_name = "RELATION", value_delimiter = ',', value_parser = choice::<Relation>())]
+    relations: Vec<i32>,
+    /// How many links to follow, up to 10
     #[arg(long, requires = "related", default_value_t = 1, value_parser = positive())]
     depth: i32,
     #[command(flatten)]
@@ -45,12 +55,29 @@ pub(crate) async fn run(args: Args) -> Result<()> {
         })
     } else if args.related {
         let page = pages::all(async |page_token| {
-            let request =
-                ListRelatedRequest { id: id.clone(), depth: args.depth, page_size: 0, page_token };
+            let request = ListRelatedRequest {
+                id: id.clone(),
+                depth: args.depth,
+                relations: args.relations.clone(),
+                page_token,
+                ..Default::default()
+            };
             reply(clients.graph().list_related(request).await)
         });
         args.format.print(&page.await?, |page| {
             render::entries(page.related.iter().filter_map(neighbour), "Nothing is linked to it.")
+        })
+    } else if args.links {
+        let page = pages::all(async |page_token| {
+            reply(
+                clients
+                    .graph()
+                    .list_links(ListLinksRequest { id: id.clone(), page_size: 0, page_token })
+                    .await,
+            )
+        });
+        args.format.print(&page.await?, |page| {
+            render::entries(page.links.iter().filter_map(linked), "It has no links.")
         })
     } else {
         let memory = reply(clients.search().get_memory(GetMemoryRequest { id }).await)?;
@@ -66,4 +93,12 @@ fn version(memory: &Memory) -> String {
 fn neighbour(related: &Related) -> Option<String> {
     let remark = format!("depth {}  strength {:.2}", related.depth, related.strength);
     Some(render::entry(related.memory.as_ref()?, &remark, render::OPENING_CHARS))
+}
+
+fn linked(LinkedMemory { link, memory }: &LinkedMemory) -> Option<String> {
+    let (link, memory) = (link.as_ref()?, memory.as_ref()?);
+    let direction = if link.source_id == memory.id { "incoming" } else { "outgoing" };
+    let remark =
+        format!("{direction} {}  strength {:.2}", render::word(link.relation()), link.strength);
+    Some(render::entry(memory, &remark, render::OPENING_CHARS))
 }

@@ -41,6 +41,7 @@ fn describe(status: &GetStatusResponse, origin: &str) -> String {
         ("recall", recall_mode(&status.embedder.clone().unwrap_or_default())),
         ("memories", status.memories.to_string()),
         ("pending", status.pending.to_string()),
+        ("backup", last_backup(status)),
         ("failed", format!("{}{advice}", status.failed)),
     ];
     let failures = status.failures.iter();
@@ -48,6 +49,17 @@ fn describe(status: &GetStatusResponse, origin: &str) -> String {
         failures.map(|work| ("", format!("{} {}: {}", work.memory_id, work.step, work.reason))),
     );
     render::table(&rows)
+}
+
+fn last_backup(status: &GetStatusResponse) -> String {
+    const ADVICE: &str = "make one with `scrubjay backup create`";
+    match render::day(status.last_backup_at) {
+        None => format!("warning: there is none; {ADVICE}"),
+        Some(day) if status.backup_is_stale => {
+            format!("warning: the newest, of {day}, is over seven days old; {ADVICE}")
+        }
+        Some(day) => day,
+    }
 }
 
 fn recall_mode(embedder: &EmbedderStatus) -> String {

@@ -34,7 +34,7 @@ impl Process {
         let store = match &self.args.back_ends.database_url {
             Some(url) => self.await_postgres(url).await?,
             None => {
-                let path = self.args.data.folder()?.path().join("scrubjay.db");
+                let path = self.args.data.folder()?.database_file();
                 Store::open_sqlite(&path, connections).await?
             }
         };

@@ -76,9 +76,9 @@ impl Layout {
     pub(super) fn calls(&self, callee: Role) -> bool {
         self.roles.iter().any(|caller| match caller {
             Role::Gateway => callee != Role::Gateway,
-            Role::Consolidator => callee == Role::Ingest,
-            Role::Graph => matches!(callee, Role::Search | Role::Ingest),
-            Role::Search | Role::Ingest => false,
+            Role::Consolidator | Role::Graph => matches!(callee, Role::Search | Role::Ingest),
+            Role::Search => callee == Role::Ingest,
+            Role::Ingest => false,
         })
     }
 

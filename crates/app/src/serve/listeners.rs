@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use anyhow::{Result, ensure};
-use scrubjay_gateway::{Gateway, KeyRule, Profile, SharedKey};
+use scrubjay_gateway::{Gateway, Guests, KeyRule, Profile, SharedKey};
 
 use super::{Process, port::Port, settings::Args};
 use crate::{
@@ -16,14 +16,21 @@ use crate::{
 pub(super) struct Listener {
     pub(super) address: SocketAddr,
     profile: &'static Profile,
-    key: Option<SharedKey>,
+    guests: Guests,
 }
 
 impl Listener {
     pub(super) fn all(args: &Args) -> Result<Vec<Self>> {
         let listener = |&(profile, address): &(&'static Profile, _)| {
             let key = profile.key_rule.as_ref().map(|rule| shared_key(rule, args)).transpose()?;
-            Ok(Self { address, profile, key: key.flatten() })
+            let tokenless = args.tokenless_user.clone();
+            ensure!(
+                tokenless.is_none() || SocketAddr::ip(&address).is_loopback(),
+                invalid(format!(
+                    "--tokenless-user needs loopback listeners, and {address} is not one"
+                )),
+            );
+            Ok(Self { address, profile, guests: Guests { key: key.flatten(), tokenless } })
         };
         args.profiles.iter().map(listener).collect()
     }
@@ -48,8 +55,8 @@ pub(super) struct ProfilePort {
 
 impl ProfilePort {
     pub(super) fn serve(&self, gateway: &Gateway) {
-        let Self { port, listener: Listener { profile, key, .. } } = self;
-        port.serve(gateway.profile_router(profile, key.clone()));
+        let Self { port, listener: Listener { profile, guests, .. } } = self;
+        port.serve(gateway.profile_router(profile, guests.clone()));
         tracing::info!(profile = profile.name, "serving on {}://{}", port.scheme, port.address);
     }
 }

@@ -4,12 +4,13 @@ use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
 use clap::builder::RangedU64ValueParser;
 use jiff::SignedDuration;
+use scrubjay_core::UserId;
 use scrubjay_embed::{RerankerSource, Source};
 use scrubjay_gateway::Profile;
 use scrubjay_provider::Provider;
 use url::Url;
 
-use super::language_model::LanguageModelArgs;
+use super::{backups::BackupArgs, language_model::LanguageModelArgs, lifecycle::LifecycleArgs};
 use crate::{connection::parse_url, data_folder::DataArgs, input::Unquoted, profiles::DefaultUser};
 
 /// lapin reports each try at connecting, where the bus reports each outage.
@@ -32,6 +33,9 @@ pub(crate) struct Args {
     pub(super) profiles: Vec<(&'static Profile, SocketAddr)>,
     #[command(flatten)]
     pub(super) default_user: DefaultUser,
+    /// On a profile's loopback listener, let a request with no token act as this user
+    #[arg(long, env = "SCRUBJAY_TOKENLESS_USER", value_name = "USER")]
+    pub(super) tokenless_user: Option<UserId>,
     /// Treat every caller as the local user; only on a loopback address
     #[arg(long)]
     pub(super) no_auth: bool,
@@ -66,10 +70,18 @@ pub(crate) struct Args {
     #[arg(long, env = "SCRUBJAY_WORK_TRIES", value_name = "N", default_value_t = 8)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     pub(super) work_tries: u32,
-    /// The time between the consolidator's runs
+    /// The time between purges of expired memories
     #[arg(long, env = "SCRUBJAY_CONSOLIDATE_EVERY", value_name = "TIME", default_value = "1m")]
     #[arg(value_parser = interval)]
     pub(super) consolidate_every: Duration,
+    /// The time between the runs that promote, archive and merge what fades
+    #[arg(long, env = "SCRUBJAY_RESHAPE_EVERY", value_name = "TIME", default_value = "24h")]
+    #[arg(value_parser = interval)]
+    pub(super) reshape_every: Duration,
+    #[command(flatten)]
+    pub(super) lifecycle: LifecycleArgs,
+    #[command(flatten)]
+    pub(super) backups: BackupArgs,
     /// How many calls each role serves at once; more are refused as overloaded
     #[arg(long, env = "SCRUBJAY_MAX_IN_FLIGHT", value_name = "N", default_value_t = 512)]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..1_000_000))]

@@ -4,6 +4,7 @@ use std::future::ready;
 
 use anyhow::Result;
 use axum::{Router, extract::Request, response::IntoResponse as _};
+use scrubjay_consolidator::Schedule;
 use scrubjay_core::{Error, ErrorKind, token::Signer};
 use scrubjay_gateway::{Gateway, Identity, refuse};
 use scrubjay_runtime::{
@@ -77,6 +78,7 @@ impl Process {
         let worker = Worker { store: store.clone(), relay, tries: args.work_tries };
 
         if layout.runs(Role::Ingest) {
+            scrubjay_ingest::set_defaults(store, &args.lifecycle.read()?).await?;
             let extractor = args.language_model.open()?;
             peers.services.ingest =
                 guarded(scrubjay_ingest::start(worker.clone(), extractor, tasks));
@@ -86,6 +88,7 @@ impl Process {
             let reranker = scrubjay_embed::start_reranker(args.reranker.clone()).await;
             let search = scrubjay_search::start(
                 worker.clone(),
+                peers.clone(),
                 index?,
                 embedder?,
                 reranker,
@@ -98,14 +101,14 @@ impl Process {
             peers.services.graph = guarded(scrubjay_graph::start(worker, peers.clone(), tasks));
         }
         if layout.runs(Role::Consolidator) {
-            let (interval, leading) = (args.consolidate_every, self.elect(store));
-            let consolidator = scrubjay_consolidator::start(
-                store.clone(),
-                peers.clone(),
-                interval,
-                leading,
-                tasks,
-            );
+            let schedule = Schedule {
+                purge_every: args.consolidate_every,
+                reshape_every: args.reshape_every,
+                safeguard: self.safeguard()?,
+                leading: self.elect(store),
+            };
+            let consolidator =
+                scrubjay_consolidator::start(store.clone(), peers.clone(), schedule, tasks);
             peers.services.consolidator = guarded(consolidator);
         }
         Ok(())

@@ -71,11 +71,16 @@ impl Launcher {
     }
 
     fn command(&self, folder: &Path, embedding: Embedding) -> Command {
-        let mut command = Command::new(&self.program);
+        let mut command = self.program();
         command.args(["serve", "--listen", "127.0.0.1:0", "--data"]).arg(folder);
         if let Embedding::Off = embedding {
             command.args(["--embedder", "none"]);
         }
+        command
+    }
+
+    pub(super) fn program(&self) -> Command {
+        let mut command = Command::new(&self.program);
         // An inherited setting could aim the benchmark's writes at a database that is in use.
         for (name, _) in env::vars_os() {
             let text = name.to_string_lossy();

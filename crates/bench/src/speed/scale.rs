@@ -1,7 +1,9 @@
 //! Recall on a large generated store: its time, rate and exactness, and the server's restart and size.
 
+mod backups;
 mod exact;
 mod fill;
+mod passes;
 mod recalls;
 mod report;
 mod vectors;

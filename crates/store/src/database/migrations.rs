@@ -16,7 +16,7 @@ macro_rules! scripts {
     };
 }
 
-const SCRIPTS: &[(&str, &str)] = &scripts!["0001_memories", "0002_graph"];
+const SCRIPTS: &[(&str, &str)] = &scripts!["0001_memories", "0002_graph", "0003_lifecycle"];
 
 pub(super) const LATEST_VERSION: usize = SCRIPTS.len();
 

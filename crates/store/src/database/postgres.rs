@@ -7,6 +7,7 @@ mod schema;
 mod transactions;
 
 use scrubjay_core::{Digest, Error, Result};
+use sqlx::{AnyConnection, Executor as _};
 
 pub(super) use self::{
     leader::lead,
@@ -54,6 +55,16 @@ impl Store {
             .because("unrestricted_role")),
         }
     }
+}
+
+/// A connection for copying a whole database, which no limit meant for a request may cut short.
+pub(super) async fn connect_for_long(url: &str) -> Result<AnyConnection> {
+    const SETTINGS: &str = "SET statement_timeout = 0; SET lock_timeout = 0; SET jit = off; \
+         SET idle_in_transaction_session_timeout = '10min'; SET synchronous_commit = on";
+    let options = connections::parse(url).map_err(|error| error.at("the database URL"))?;
+    let mut connection = connections::connect(&options).await?;
+    connection.execute(SETTINGS).await.map_err(connections::refusal)?;
+    Ok(connection)
 }
 
 /// The number of an advisory lock. Such locks are the database's own, not the whole server's.

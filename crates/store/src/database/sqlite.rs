@@ -4,7 +4,7 @@ use std::{path::Path, time::Duration};
 
 use scrubjay_core::{Error, Result};
 use sqlx::{
-    AnyPool, ConnectOptions as _, Executor as _,
+    AnyConnection, AnyPool, ConnectOptions as _, Executor as _,
     any::{AnyConnectOptions, AnyPoolOptions},
     sqlite::SqliteConnectOptions,
 };
@@ -22,8 +22,7 @@ impl Store {
     /// Opens a SQLite file, making and migrating it as needed. One process at a time may hold it.
     pub async fn open_sqlite(path: &Path, connections: u32) -> Result<Self> {
         sqlx::any::install_default_drivers();
-        let url = SqliteConnectOptions::new().filename(path).create_if_missing(true).to_url_lossy();
-        let options = AnyConnectOptions::from_url(&url).map_err(fault)?.disable_statement_logging();
+        let options = options(SqliteConnectOptions::new().filename(path).create_if_missing(true))?;
         let pool = |size| {
             AnyPoolOptions::new()
                 .max_connections(size)
@@ -43,6 +42,16 @@ impl Store {
         store.release_all_leases().await?;
         Ok(store)
     }
+}
+
+/// A connection to a file that exists, which leaves it as it is. A server may be holding it.
+pub(super) async fn connect(path: &Path) -> Result<AnyConnection> {
+    options(SqliteConnectOptions::new().filename(path))?.connect().await.map_err(fault)
+}
+
+fn options(file: SqliteConnectOptions) -> Result<AnyConnectOptions> {
+    let options = AnyConnectOptions::from_url(&file.to_url_lossy()).map_err(fault)?;
+    Ok(options.disable_statement_logging())
 }
 
 pub(super) async fn read(pool: &AnyPool) -> Result<Session> {

@@ -1,7 +1,11 @@
 //! Links between memories.
 
+use itertools::Itertools as _;
 use jiff::Timestamp;
-use scrubjay_core::{MemoryId, Result, graph::Relation};
+use scrubjay_core::{
+    MemoryId, Result,
+    graph::{Link, Relation, Tie},
+};
 
 use crate::{
     Lens, Reader, Writer,
@@ -12,26 +16,6 @@ use crate::{
 /// Written out, so that the index of open conflicts applies.
 const IS_OPEN_CONFLICT: &str = "x.relation = 'contradicts' AND x.settled = 0";
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Link {
-    pub from: MemoryId,
-    pub to: MemoryId,
-    pub relation: Relation,
-    pub strength: f64,
-}
-
-impl Link {
-    /// Whether a conflict is more than a possibility.
-    pub fn is_likely(&self) -> bool {
-        self.strength >= 0.75
-    }
-
-    /// The end that is not `id`.
-    pub fn other_than(&self, id: MemoryId) -> MemoryId {
-        if self.from == id { self.to } else { self.from }
-    }
-}
-
 impl Reader {
     /// The links that touch `ids`, but for settled ones. One between two of them comes twice. The far
     /// end may be anybody's, so access is the caller's to check.
@@ -39,7 +23,45 @@ impl Reader {
         self.touching(ids, sql!("x.settled = 0")).await
     }
 
-    /// The same for conflicts alone. Each leads from the newer memory to the older.
+    /// The same with supersessions, each once, strongest first.
+    pub async fn ties(&mut self, ids: &[MemoryId]) -> Result<Vec<Tie>> {
+        let tenant = self.tenant.clone();
+        let query = |ids: Sql| {
+            let links = [sql!("x.source_id"), sql!("x.target_id")].map(|end| {
+                sql!(
+                    "SELECT ?, x.inferred, x.created_at FROM links x WHERE x.tenant = ? AND ? IN ? AND x.settled = 0",
+                    columns(),
+                    &tenant,
+                    end,
+                    ids.clone(),
+                )
+            });
+            let supersessions = [sql!("new_id"), sql!("old_id")].map(|end| {
+                sql!(
+                    "SELECT new_id, old_id, 'supersedes', strength, CASE cause WHEN 'inferred' THEN 1 ELSE 0 END, \
+                        recorded_at FROM supersessions WHERE tenant = ? AND ? IN ? AND undone_at IS NULL",
+                    &tenant,
+                    end,
+                    ids.clone(),
+                )
+            });
+            Sql::join(" UNION ALL ", links.into_iter().chain(supersessions))
+        };
+        let read = |row: &mut Row| {
+            Ok(Tie { link: read(row)?, inferred: row.next()?, created_at: row.next()? })
+        };
+        let ties = self.session.fetch_by(ids, query, read).await?;
+        let order = |Tie { link, .. }: &Tie| (link.from, link.to, <&str>::from(link.relation));
+        Ok(ties
+            .into_iter()
+            .unique_by(|tie| tie.link.key())
+            .sorted_by(|a, b| {
+                b.link.strength.total_cmp(&a.link.strength).then(order(a).cmp(&order(b)))
+            })
+            .collect())
+    }
+
+    /// The open conflicts that touch `ids`.
     pub async fn conflicts(&mut self, ids: &[MemoryId]) -> Result<Vec<Link>> {
         self.touching(ids, Sql::new(IS_OPEN_CONFLICT, [])).await
     }
@@ -107,8 +129,40 @@ impl Reader {
 impl Writer {
     /// Adds inferred links. One that exists stays as it is.
     pub async fn link(&mut self, links: &[Link], now: Timestamp) -> Result<()> {
-        let rows = links.iter().map(|link| self.link_row(link, false, now)).collect();
+        let row = |&link| self.link_row(&Tie { link, inferred: true, created_at: now }, false);
+        let rows = links.iter().map(row).collect();
         self.session.insert(rows, |rows| sql!("? ON CONFLICT DO NOTHING", insert(rows))).await
+    }
+
+    /// Adds a link, or sets the strength of one that exists. A supersession has to stand already.
+    pub async fn tie(&mut self, tie: &Tie) -> Result<()> {
+        let Link { from, to, relation, strength } = tie.link;
+        let statement = match relation {
+            Relation::Supersedes => sql!(
+                "UPDATE supersessions SET strength = ? WHERE tenant = ? AND old_id = ? AND new_id = ? AND undone_at IS NULL",
+                strength,
+                &self.tenant,
+                to,
+                from,
+            ),
+            _ => {
+                self.untie(from, to, relation).await?;
+                insert(self.link_row(tie, false))
+            }
+        };
+        self.session.execute(statement).await.map(drop)
+    }
+
+    /// Removes a link that is no supersession.
+    pub async fn untie(&mut self, from: MemoryId, to: MemoryId, relation: Relation) -> Result<()> {
+        let statement = sql!(
+            "DELETE FROM links WHERE tenant = ? AND source_id = ? AND target_id = ? AND relation = ?",
+            &self.tenant,
+            from,
+            to,
+            relation,
+        );
+        self.session.execute(statement).await.map(drop)
     }
 
     /// Closes any conflict between the two, and keeps one from being flagged again.
@@ -117,16 +171,10 @@ impl Writer {
         [older, newer]: [MemoryId; 2],
         now: Timestamp,
     ) -> Result<()> {
-        let statement = sql!(
-            "DELETE FROM links WHERE tenant = ? AND source_id IN ? AND target_id IN ? AND relation = ?",
-            &self.tenant,
-            Sql::list([older, newer]),
-            Sql::list([older, newer]),
-            Relation::Contradicts,
-        );
-        self.session.execute(statement).await?;
+        self.untie(older, newer, Relation::Contradicts).await?;
+        self.untie(newer, older, Relation::Contradicts).await?;
         let link = Link { from: newer, to: older, relation: Relation::Contradicts, strength: 0.0 };
-        let row = self.link_row(&link, true, now);
+        let row = self.link_row(&Tie { link, inferred: true, created_at: now }, true);
         self.session.execute(insert(row)).await.map(drop)
     }
 
@@ -144,9 +192,19 @@ impl Writer {
         Ok(())
     }
 
-    fn link_row(&self, link: &Link, settled: bool, now: Timestamp) -> Sql {
-        let Link { from, to, relation, strength } = *link;
-        sql!("(?, ?, ?, ?, ?, 1, ?, ?)", &self.tenant, from, to, relation, strength, settled, now)
+    fn link_row(&self, tie: &Tie, settled: bool) -> Sql {
+        let Tie { link: Link { from, to, relation, strength }, inferred, created_at } = *tie;
+        sql!(
+            "(?, ?, ?, ?, ?, ?, ?, ?)",
+            &self.tenant,
+            from,
+            to,
+            relation,
+            strength,
+            inferred,
+            settled,
+            created_at
+        )
     }
 }
 

@@ -6,6 +6,7 @@ use itertools::Itertools as _;
 use jiff::Timestamp;
 use scrubjay_core::{
     Digest, Error, Memory, MemoryId, Moment, Replacement, Result, TenantId, UserId,
+    lifecycle::Retention,
 };
 
 use super::access::{replacements, visible};
@@ -14,6 +15,8 @@ use crate::{
     row::Row,
     sql::{Sql, sql},
 };
+
+const SIFTED_AT_ONCE: usize = 200;
 
 impl Reader {
     /// The memory, or the same error whether it is missing or hidden from `user`.
@@ -109,6 +112,28 @@ impl Reader {
     pub async fn list(
         &mut self,
         selection: &Selection,
+        mut before: Option<MemoryId>,
+        limit: usize,
+    ) -> Result<Vec<Memory>> {
+        if selection.sieve.is_open() {
+            return self.list_unsifted(selection, before, limit).await;
+        }
+        let mut passed = Vec::new();
+        while passed.len() < limit {
+            let memories = self.list_unsifted(selection, before, SIFTED_AT_ONCE).await?;
+            let Some(last) = memories.last() else { break };
+            before = Some(last.id);
+            passed.extend(
+                memories.into_iter().filter(|memory| selection.sieve.passes(memory, selection.now)),
+            );
+        }
+        passed.truncate(limit);
+        Ok(passed)
+    }
+
+    async fn list_unsifted(
+        &mut self,
+        selection: &Selection,
         before: Option<MemoryId>,
         limit: usize,
     ) -> Result<Vec<Memory>> {
@@ -124,6 +149,15 @@ impl Reader {
     }
 
     pub async fn count(&mut self, selection: &Selection) -> Result<i32> {
+        if !selection.sieve.is_open() {
+            let (mut count, mut before) = (0, None);
+            while let memories @ [.., last] =
+                &self.list(selection, before, SIFTED_AT_ONCE).await?[..]
+            {
+                (count, before) = (count + memories.len() as i32, Some(last.id));
+            }
+            return Ok(count);
+        }
         let query = sql!(
             "SELECT count(*) FROM memories m WHERE m.tenant = ? AND ?",
             &self.tenant,
@@ -150,6 +184,25 @@ impl Reader {
             sql!("? AND m.fingerprint IN ?", select(&tenant, &sql!("m.owner"), now), fingerprints)
         };
         self.session.fetch_by(fingerprints, query, |row| read(&tenant, row)).await
+    }
+
+    /// As [`Self::load`], by the ids that one owner's memories had before they were imported.
+    pub async fn load_imported(
+        &mut self,
+        owner: &UserId,
+        former_ids: &[String],
+        now: Timestamp,
+    ) -> Result<Vec<Memory>> {
+        let tenant = self.tenant.clone();
+        let query = |ids| {
+            sql!(
+                "? AND m.former_id IN ? AND m.owner = ?",
+                select(&tenant, &sql!("m.owner"), now),
+                ids,
+                owner
+            )
+        };
+        self.session.fetch_by(former_ids, query, |row| read(&tenant, row)).await
     }
 
     /// Memories whose time has come, as `(owner, id, version)`.
@@ -211,7 +264,7 @@ impl Reader {
 }
 
 /// Selects what [`read`] reads, up to a `WHERE` that holds the tenant's condition.
-fn select(tenant: &TenantId, user: &Sql, now: Timestamp) -> Sql {
+pub(super) fn select(tenant: &TenantId, user: &Sql, now: Timestamp) -> Sql {
     sql!(
         "SELECT ? FROM memories m WHERE m.tenant = ?",
         columns(user, &Moment::present(now)),
@@ -223,6 +276,7 @@ fn select(tenant: &TenantId, user: &Sql, now: Timestamp) -> Sql {
 pub(super) fn columns(user: &Sql, moment: &Moment) -> Sql {
     sql!(
         "m.id, m.version, m.owner, m.body, m.position, m.recorded_at, m.updated_at, \
+         m.fading, m.stability, m.recall_count, m.reinforced_at, \
          (SELECT s.new_id || ' ' || CAST(s.effective_at AS TEXT) || ' ' || CAST(s.recorded_at AS TEXT) ? \
           ORDER BY s.effective_at, s.new_id LIMIT 1)",
         replacements(user, moment),
@@ -239,6 +293,12 @@ pub(super) fn read(tenant: &TenantId, row: &mut Row) -> Result<Memory> {
         position: row.next()?,
         recorded_at: row.next()?,
         updated_at: row.next()?,
+        retention: Retention {
+            fading: row.next()?,
+            stability: row.next()?,
+            recall_count: row.next()?,
+            reinforced_at: row.next()?,
+        },
         superseded_by: row.next::<Option<String>>()?.as_deref().map(replacement).transpose()?,
     })
 }

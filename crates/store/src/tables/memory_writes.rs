@@ -15,9 +15,7 @@ impl Writer {
         if memories.is_empty() {
             return Ok(());
         }
-        let tenant =
-            sql!("INSERT INTO tenants (id) VALUES (?) ON CONFLICT DO NOTHING", &self.tenant);
-        self.session.execute(tenant).await?;
+        self.register_tenant().await?;
         self.open_pools(memories).await?;
         let row = |memory: &&Memory| {
             let Memory { id, owner, recorded_at, .. } = memory;
@@ -81,6 +79,13 @@ impl Writer {
         self.withdraw_work(ids).await
     }
 
+    /// Timed passes and backups reach only the tenants that are listed.
+    pub(super) async fn register_tenant(&mut self) -> Result<()> {
+        let statement =
+            sql!("INSERT INTO tenants (id) VALUES (?) ON CONFLICT DO NOTHING", &self.tenant);
+        self.session.execute(statement).await.map(drop)
+    }
+
     async fn open_pools(&mut self, memories: &[&Memory]) -> Result<()> {
         let project = |pool| match pool {
             Pool::Project(id) => Some(sql!("(?, ?)", &self.tenant, &id)),
@@ -97,14 +102,15 @@ impl Writer {
 fn edited_columns() -> Sql {
     sql!(
         "version, updated_at, position, visibility, project, kind, tags, thread, thread_key, \
-         fingerprint, occurred_at, holds_from, valid_to, expires_at, archived, pinned, body"
+         fingerprint, occurred_at, holds_from, valid_to, expires_at, archived, pinned, body, \
+         fading, stability, recall_count, reinforced_at, review_at, uncompared, former_id"
     )
 }
 
 fn edited_values(memory: &Memory) -> Result<Sql> {
-    let body = &memory.body;
+    let Memory { body, retention, .. } = memory;
     Ok(sql!(
-        "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?",
+        "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?",
         memory.version,
         memory.updated_at,
         memory.position,
@@ -122,6 +128,13 @@ fn edited_values(memory: &Memory) -> Result<Sql> {
         body.archived,
         body.pinned,
         json(memory)?,
+        retention.fading,
+        retention.stability,
+        retention.recall_count,
+        retention.reinforced_at,
+        (memory.fades() && !body.archived).then_some(memory.updated_at),
+        body.kind.can_fade() && !body.archived,
+        Some(body.source.former_id.clone()).filter(|id| !id.is_empty()),
     ))
 }
 

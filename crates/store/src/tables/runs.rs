@@ -1,34 +1,57 @@
 //! The consolidator's log.
 
 use jiff::Timestamp;
-use scrubjay_core::Result;
-use uuid::Uuid;
+use scrubjay_core::{Result, RunId, UserId, lifecycle::Run};
 
-use crate::{Reader, Writer, row::Row, sql::sql};
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Run {
-    pub id: Uuid,
-    pub started_at: Timestamp,
-    pub finished_at: Timestamp,
-    pub purged: i32,
-}
+use crate::{
+    Reader, Writer,
+    row::Row,
+    sql::{Sql, sql},
+};
 
 impl Reader {
-    /// Runs with ids below `before`, newest first.
-    pub async fn runs(&mut self, before: Option<Uuid>, limit: usize) -> Result<Vec<Run>> {
+    /// The runs that covered `user`'s memories, with ids below `before`, newest first.
+    pub async fn runs(
+        &mut self,
+        user: &UserId,
+        with_purges: bool,
+        before: Option<RunId>,
+        limit: usize,
+    ) -> Result<Vec<Run>> {
+        let before = before.map(|id| sql!("AND id < ?", id)).unwrap_or_default();
+        let condition = sql!("AND reshapes >= ? ?", !with_purges, before);
+        self.select_runs(user, condition, limit).await
+    }
+
+    pub async fn run(&mut self, user: &UserId, id: RunId) -> Result<Option<Run>> {
+        Ok(self.select_runs(user, sql!("AND id = ?", id), 1).await?.pop())
+    }
+
+    pub async fn last_reshaping(&mut self, user: &UserId) -> Result<Option<Run>> {
+        Ok(self.select_runs(user, sql!("AND reshapes = 1"), 1).await?.pop())
+    }
+
+    async fn select_runs(
+        &mut self,
+        user: &UserId,
+        condition: Sql,
+        limit: usize,
+    ) -> Result<Vec<Run>> {
         let query = sql!(
-            "SELECT id, started_at, finished_at, purged FROM runs WHERE tenant = ? AND id < ? \
-             ORDER BY id DESC LIMIT ?",
+            "SELECT id, nullif(owner, ''), started_at, nullif(finished_at, 0), reshapes, purged FROM runs \
+             WHERE tenant = ? AND (owner = '' OR owner = ?) ? ORDER BY id DESC LIMIT ?",
             &self.tenant,
-            before.unwrap_or(Uuid::max()),
+            user,
+            condition,
             limit,
         );
         let read = |row: &mut Row| {
             Ok(Run {
                 id: row.next()?,
+                owner: row.next()?,
                 started_at: row.next()?,
                 finished_at: row.next()?,
+                reshapes: row.next()?,
                 purged: row.next()?,
             })
         };
@@ -37,13 +60,19 @@ impl Reader {
 }
 
 impl Writer {
-    pub async fn insert_run(&mut self, run: &Run) -> Result<()> {
+    /// Logs a run, or how far one has come.
+    pub async fn save_run(&mut self, run: &Run) -> Result<()> {
+        self.register_tenant().await?;
         let statement = sql!(
-            "INSERT INTO runs (tenant, id, started_at, finished_at, purged) VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO runs (tenant, id, owner, started_at, finished_at, reshapes, purged) \
+             VALUES (?, ?, ?, ?, ?, ?, ?) \
+             ON CONFLICT (tenant, id) DO UPDATE SET finished_at = excluded.finished_at, purged = excluded.purged",
             &self.tenant,
             run.id,
+            run.owner.as_ref().map_or("", UserId::as_str),
             run.started_at,
-            run.finished_at,
+            run.finished_at.unwrap_or(Timestamp::UNIX_EPOCH),
+            run.reshapes,
             run.purged,
         );
         self.session.execute(statement).await.map(drop)

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Body, Digest, Memory, MemoryId, Moment, ProjectFilter, TenantId, UserId, Vector,
+    Body, Digest, Memory, MemoryId, Moment, ProjectFilter, RunId, TenantId, UserId, Vector,
     bus::Step,
     embedder::{Embedding, Model},
-    graph::{Entity, Fact, Relation, Statements},
+    graph::{Entity, Fact, Link, Relation, Statements},
+    lifecycle::Run,
 };
 use scrubjay_store::{
-    Cause, Durability, Lens, Link, Reader, Selection, Store, StoredEmbedding, Supersession, Work,
-    Writer,
+    Cause, Durability, Lens, Reader, Selection, Store, StoredEmbedding, Supersession, Work, Writer,
 };
 
 pub(crate) const NOW: Timestamp = Timestamp::constant(1_800_000_000, 0);
@@ -30,17 +30,7 @@ pub(crate) fn user(name: &str) -> UserId {
 
 /// A private fact of the user `ann` in the tenant `acme`.
 pub(crate) fn memory(content: &str) -> Memory {
-    Memory {
-        id: MemoryId::generate(),
-        version: 1,
-        tenant: tenant("acme"),
-        owner: user("ann"),
-        body: Body::new(content, NOW),
-        position: 0,
-        recorded_at: NOW,
-        updated_at: NOW,
-        superseded_by: None,
-    }
+    Memory::new(MemoryId::generate(), tenant("acme"), user("ann"), Body::new(content, NOW), NOW)
 }
 
 pub(crate) fn memory_with(content: &str, change: impl FnOnce(&mut Memory)) -> Memory {
@@ -114,4 +104,9 @@ pub(crate) fn lens(name: &str) -> Lens {
 pub(crate) fn statements() -> Statements {
     let osk = Entity { aliases: vec!["Oskar".into()], ..Entity::new("Osk", Entity::PERSON) };
     Statements { entities: vec![osk], facts: vec![Fact::new("Osk", "keeps", "bees")] }
+}
+
+pub(crate) fn run(purged: i32) -> Run {
+    let (id, finished_at) = (RunId::generate(), Some(later(1)));
+    Run { id, owner: None, started_at: NOW, finished_at, reshapes: false, purged }
 }

@@ -6,6 +6,7 @@ use scrubjay_proto::v1::{FacetFilter, GetMemoryRequest, Kind, ListMemoriesReques
 use serde_json::{Value, json};
 
 use super::{Call, fault::Result, input::Input, record, value};
+use crate::profiles::record_kinds;
 use crate::{
     caller::Actor,
     profiles::{paging, reply},
@@ -42,7 +43,7 @@ fn read_filters(input: &mut Input) -> Result<ListMemoriesRequest> {
         project: input.project()?,
         scope: input.scope()?.into(),
         facets: Some(FacetFilter { categories: input.category_filter()?, ..Default::default() }),
-        kinds: record::kinds(),
+        kinds: record_kinds(),
         ..ListMemoriesRequest::default()
     })
 }
@@ -55,7 +56,7 @@ pub(super) async fn project_context(Call { actor, mut input }: Call) -> Result<V
 }
 
 pub(super) async fn context(actor: &Actor, project: Option<String>) -> Result<Value> {
-    let memories = global_and(actor, project.clone(), record::kinds(), CONTEXT_RECORDS).await?;
+    let memories = global_and(actor, project.clone(), record_kinds(), CONTEXT_RECORDS).await?;
     let groups = memories.iter().sorted_by_key(|memory| heading(memory));
     let groups = groups.chunk_by(|memory| heading(memory));
     let categories = Value::from_iter(groups.into_iter().map(|(heading, memories)| {

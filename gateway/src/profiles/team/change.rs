@@ -11,11 +11,11 @@ use super::{
     Call,
     browse::{known_id, load},
     fault::Result,
-    record,
     value::{self, list, text},
     vocabulary,
     write::{CONTENT_CHARS, TAGS},
 };
+use crate::profiles::record_kinds;
 use crate::{caller::Actor, profiles::reply};
 
 pub(super) async fn update(Call { actor, mut input }: Call) -> Result<Value> {
@@ -68,7 +68,7 @@ async fn delete_matching(Call { actor, mut input }: Call) -> Result<Value> {
         scope: input.scope()?.into(),
         facets: Some(FacetFilter { categories, ..FacetFilter::default() }),
         visibility: visibility.into(),
-        kinds: record::kinds(),
+        kinds: record_kinds(),
         confirm: true,
         ..ForgetMemoriesRequest::default()
     };

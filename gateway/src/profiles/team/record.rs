@@ -1,7 +1,7 @@
 //! A memory, or a fact of the graph, as a record.
 
 use prost_types::Timestamp;
-use scrubjay_proto::v1::{Fact, Kind, Memory, Visibility};
+use scrubjay_proto::v1::{Fact, Memory, Visibility};
 use serde_json::{Value, json};
 
 use crate::caller::Actor;
@@ -10,12 +10,6 @@ use crate::caller::Actor;
 pub(super) const SOURCE_TYPE: &str = "source_type";
 /// Kept as the client of a conversation's messages, since a shared fact takes none of their metadata.
 pub(super) const CONVERSATION: &str = "conversation";
-
-/// The kinds that stand alone. Messages and chunks are only what records are drawn from.
-pub(super) fn kinds() -> Vec<i32> {
-    use Kind::{Commitment, Decision, Fact, Insight, Meeting, Reflection, Topic};
-    [Fact, Insight, Topic, Decision, Commitment, Meeting, Reflection].map(i32::from).into()
-}
 
 pub(super) fn of(actor: &Actor, memory: &Memory, score: Option<f64>) -> Value {
     let facets = memory.facets.clone().unwrap_or_default();

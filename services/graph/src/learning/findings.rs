@@ -4,13 +4,14 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use foldhash::HashMap;
 use itertools::Itertools as _;
-use scrubjay_core::{Memory, MemoryId, graph::Statements};
-use scrubjay_prose::{Claim, Verdict, judge, statements};
+use scrubjay_core::{
+    Memory, MemoryId,
+    graph::Statements,
+    lifecycle::{Fading, Settings},
+};
+use scrubjay_prose::{Claim, Verdict, differ_in_negation, judge, statements};
 use scrubjay_proto::internal::{Change, LinkSimilar, Pair, change::Action};
 
-const MOST_LINKS: usize = 5;
-/// With the default model, texts this close are about the same thing.
-const LEAST_COSINE: f64 = 0.75;
 /// Close enough for a doubt that the words raise, and for none that rests on closeness.
 const AS_IF_FAR: f64 = 0.34;
 /// A memory that seems to contradict more than this is one of a series, such as daily readings.
@@ -23,10 +24,10 @@ pub(super) struct Subject {
     pub(super) claim: Option<Claim>,
 }
 
-/// A claim that it is held against.
+/// A memory that it is held against.
 pub(super) struct Other {
     pub(super) memory: Memory,
-    pub(super) claim: Claim,
+    pub(super) claim: Option<Claim>,
 }
 
 impl Subject {
@@ -41,15 +42,22 @@ impl Subject {
         &self,
         alike: &[(MemoryId, Option<f64>)],
         others: &HashMap<MemoryId, Other>,
+        settings: &Settings,
     ) -> Vec<Change> {
-        let close = alike.iter().filter_map(|&(id, cosine)| {
-            Some((id, cosine.filter(|&cosine| cosine >= LEAST_COSINE)?))
+        let measured = alike.iter().filter_map(|&(id, cosine)| Some((id, cosine?)));
+        let (memory, linking) = (&self.memory, &settings.auto_linking);
+        // Links count towards promotion, so two that are stored together get only one.
+        let links_back_only = is_in_life_cycle(memory) && memory.version == 1;
+        let close = measured.clone().filter(|&(id, cosine)| {
+            cosine >= linking.similarity_threshold && !(links_back_only && id > memory.id)
         });
         let targets = BTreeMap::from_iter(
-            close.take(MOST_LINKS).map(|(id, cosine)| (id.to_string(), cosine)),
+            close.take(linking.max_links).map(|(id, cosine)| (id.to_string(), cosine)),
         );
         let links = (!targets.is_empty())
-            .then(|| Action::LinkSimilar(LinkSimilar { id: self.memory.id.to_string(), targets }));
+            .then(|| Action::LinkSimilar(LinkSimilar { id: memory.id.to_string(), targets }));
+        let denials = measured
+            .filter_map(|(id, cosine)| self.denial(&others.get(&id)?.memory, cosine, settings));
 
         // What only keywords found is no closer than the last that meaning did.
         let unfound = alike
@@ -75,7 +83,25 @@ impl Subject {
             doubts.clear();
         }
         let actions = sure.into_iter().chain(doubts).map(|(verdict, pair)| action(verdict, pair));
-        links.into_iter().chain(actions).map(|action| Change { action: Some(action) }).collect()
+        links
+            .into_iter()
+            .chain(denials)
+            .chain(actions)
+            .map(|action| Change { action: Some(action) })
+            .collect()
+    }
+
+    /// The life cycle's own test of a conflict.
+    fn denial(&self, other: &Memory, cosine: f64, settings: &Settings) -> Option<Action> {
+        let (memory, rules) = (&self.memory, &settings.contradiction);
+        let is_denied = is_in_life_cycle(memory)
+            && memory.body.project == other.body.project
+            && cosine >= rules.similarity_threshold
+            && differ_in_negation(
+                [memory.body.own_text(), other.body.own_text()],
+                &rules.negation_signals,
+            );
+        is_denied.then(|| Action::FlagConflict(pair([other, memory], cosine)))
     }
 
     /// The verdict, and the two in the order that they were said.
@@ -88,27 +114,39 @@ impl Subject {
         if other.memory.body.archived || projects.is_some_and(|(one, another)| one != another) {
             return None;
         }
-        let mut pair = [(&self.memory, self.claim.as_ref()?), (&other.memory, &other.claim)];
+        let mut pair =
+            [(&self.memory, self.claim.as_ref()?), (&other.memory, other.claim.as_ref()?)];
         pair.sort_by_key(|(memory, _)| memory.seniority());
         let [(older, old_claim), (newer, new_claim)] = pair;
         let verdict = judge(old_claim, new_claim, cosine.map(|cosine| cosine as f32))?;
+        if is_in_life_cycle(older) && is_in_life_cycle(newer) {
+            return (verdict == Verdict::Replaces).then_some((Verdict::Conflicts, [older, newer]));
+        }
         // A doubt about what no longer stands would only take the room of one that matters.
         let is_moot = verdict != Verdict::Replaces && other.memory.superseded_by.is_some();
         (!is_moot).then_some((verdict, [older, newer]))
     }
 }
 
-fn action(verdict: Verdict, [older, newer]: [&Memory; 2]) -> Action {
-    let pair = |strength| Pair {
+/// Between two such memories the rules retire and merge nothing: that is left to the consolidator.
+pub(super) fn is_in_life_cycle(memory: &Memory) -> bool {
+    memory.retention.fading == Fading::Asked
+}
+
+fn action(verdict: Verdict, memories: [&Memory; 2]) -> Action {
+    match verdict {
+        Verdict::Repeats => Action::Merge(pair(memories, 1.0)),
+        Verdict::Replaces => Action::Supersede(pair(memories, 0.9)),
+        Verdict::Conflicts => Action::FlagConflict(pair(memories, 0.8)),
+        Verdict::MayConflict => Action::FlagConflict(pair(memories, 0.5)),
+    }
+}
+
+fn pair([older, newer]: [&Memory; 2], strength: f64) -> Pair {
+    Pair {
         older: older.id.to_string(),
         newer: newer.id.to_string(),
         strength,
         texts: Memory::texts_of([older, newer]).to_string(),
-    };
-    match verdict {
-        Verdict::Repeats => Action::Merge(pair(1.0)),
-        Verdict::Replaces => Action::Supersede(pair(0.9)),
-        Verdict::Conflicts => Action::FlagConflict(pair(0.8)),
-        Verdict::MayConflict => Action::FlagConflict(pair(0.5)),
     }
 }

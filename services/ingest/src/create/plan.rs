@@ -9,14 +9,12 @@ use itertools::Itertools as _;
 use jiff::Timestamp;
 use scrubjay_core::{
     Digest, Error, Kind, Memory, MemoryId, Replacement, Result, UserId, bus::Step,
+    lifecycle::Settings,
 };
-use scrubjay_store::{Reader, Receipt, Supersession, Work, Writer};
+use scrubjay_store::{Preferences, Reader, Receipt, Supersession, Work, Writer};
 
 use super::{Draft, Stored, Write, transcript};
-use crate::{
-    changes::{steps_between, supersession, work},
-    repeat::merged,
-};
+use crate::changes::{steps_between, supersession, work};
 
 /// One tenant's part of a group.
 #[derive(Default)]
@@ -27,6 +25,7 @@ pub(super) struct Plan {
     twins: HashMap<Digest, Vec<MemoryId>>,
     receipts: HashMap<(UserId, String), Receipt>,
     thread_ends: HashMap<Digest, u32>,
+    preferences: Preferences,
 
     created: BTreeSet<MemoryId>,
     earlier_versions: Vec<Memory>,
@@ -66,6 +65,8 @@ impl Plan {
                 }
             }
         }
+        let users = writes.iter().map(|write| &write.caller.user).unique().collect_vec();
+        plan.preferences = reader.preferences(&users).await?;
         let twins =
             reader.load_twins(&fingerprints.into_iter().unique().collect_vec(), now).await?;
         plan.twins =
@@ -87,12 +88,13 @@ impl Plan {
         } else {
             HashMap::new()
         };
+        let settings = self.preferences.settings_of(&write.caller.user)?;
         let created_before = self.created.len();
         let mut ids = Vec::with_capacity(write.drafts.len());
         for (index, (draft, retried)) in write.drafts.iter().zip(retried).enumerate() {
-            ids.push(
-                retried.unwrap_or_else(|| self.store(write, draft, resent.get(&index).copied())),
-            );
+            ids.push(retried.unwrap_or_else(|| {
+                self.store(write, draft, &settings, resent.get(&index).copied())
+            }));
         }
         let memories = ids.iter().map(|id| self.memories[id].clone()).collect();
         Ok(Stored { memories, added: self.created.len() - created_before, job: None })
@@ -128,10 +130,16 @@ impl Plan {
         }
     }
 
-    fn store(&mut self, write: &Write, draft: &Draft, resent: Option<MemoryId>) -> MemoryId {
+    fn store(
+        &mut self,
+        write: &Write,
+        draft: &Draft,
+        settings: &Settings,
+        resent: Option<MemoryId>,
+    ) -> MemoryId {
         let id = resent
-            .or_else(|| self.merge(write, draft))
-            .unwrap_or_else(|| self.create(write, draft));
+            .or_else(|| self.merge(write, draft, settings))
+            .unwrap_or_else(|| self.create(write, draft, settings));
         for &old in draft.replaces.iter().filter(|&&old| old != id) {
             let supersession = supersession(old, &self.memories[&id], self.now);
             self.supersessions.push(supersession);
@@ -152,7 +160,7 @@ impl Plan {
     }
 
     /// Folds a repeat into the memory that already says it, if there is one that can take it.
-    fn merge(&mut self, write: &Write, draft: &Draft) -> Option<MemoryId> {
+    fn merge(&mut self, write: &Write, draft: &Draft, settings: &Settings) -> Option<MemoryId> {
         // Each meeting and message is an event, and a repeat of one at another time is another.
         let is_same = |twin: &&Memory| match draft.body.kind {
             Kind::Message => false,
@@ -164,13 +172,17 @@ impl Plan {
                     || (twin.body == draft.body && twin.superseded_by.is_none())
             }
         };
-        let (old, body) = self
+        let (old, mut body) = self
             .twins_of(draft)
             .filter(is_same)
-            .find_map(|twin| Some((twin.clone(), merged(&twin.body, &draft.body)?)))?;
+            .find_map(|twin| Some((twin.clone(), twin.body.with_repeat(&draft.body)?)))?;
         let id = old.id;
-        if body != old.body {
-            let new = old.next_version(body, self.now);
+        body.importance = draft.fading_importance(settings).unwrap_or(body.importance);
+        // Saying it again is a use of it.
+        let mut used = old.clone();
+        used.renew(&body, settings, self.now);
+        if body != old.body || used.retention != old.retention {
+            let new = used.next_version(body, self.now);
             self.work.extend(steps_between(&old, &new).map(|step| work(step, &new, &write.trace)));
             self.memories.insert(id, new);
             self.earlier_versions.push(old);
@@ -178,20 +190,21 @@ impl Plan {
         Some(id)
     }
 
-    fn create(&mut self, write: &Write, draft: &Draft) -> MemoryId {
+    fn create(&mut self, write: &Write, draft: &Draft, settings: &Settings) -> MemoryId {
         let owner = &write.caller.user;
         let thread_end =
             draft.body.thread_key(owner).and_then(|key| self.thread_ends.get_mut(&key));
+        let (body, retention) = draft.begin_life(settings, self.preferences.fade_facts);
         let memory = Memory {
-            id: MemoryId::generate(),
-            version: 1,
-            tenant: write.caller.tenant.clone(),
-            owner: owner.clone(),
-            body: draft.body.clone(),
             position: thread_end.map_or(0, |end| std::mem::replace(end, *end + 1)),
-            recorded_at: self.now,
-            updated_at: self.now,
-            superseded_by: None,
+            retention,
+            ..Memory::new(
+                MemoryId::generate(),
+                write.caller.tenant.clone(),
+                owner.clone(),
+                body,
+                self.now,
+            )
         };
         let id = memory.id;
         self.work.extend([Step::Index, Step::Embed].map(|step| work(step, &memory, &write.trace)));

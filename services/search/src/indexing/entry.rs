@@ -13,7 +13,7 @@ use scrubjay_store::IndexSource;
 use crate::cues;
 
 /// Raise this when passages or terms are made differently, and every index is rebuilt at start.
-pub(super) const ANALYSIS_VERSION: u32 = 3;
+pub(super) const ANALYSIS_VERSION: u32 = 4;
 
 pub(super) fn change(source: &IndexSource) -> Change {
     let memory = &source.memory;

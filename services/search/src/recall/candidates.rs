@@ -98,7 +98,7 @@ impl Search {
         Ok((query, candidates))
     }
 
-    async fn embed(&self, query: &str) -> Result<Option<(Model, Vector)>> {
+    pub(super) async fn embed(&self, query: &str) -> Result<Option<(Model, Vector)>> {
         let Some(embedder) = &self.embedder else { return Ok(None) };
         Ok(Some((embedder.model()?, embedder.embed_query(query).await?)))
     }

@@ -2,8 +2,7 @@
 
 use foldhash::HashMap;
 use itertools::Itertools as _;
-use scrubjay_core::{Memory, MemoryId, Moment, Result, UserId, index::Scope};
-use scrubjay_store::Link;
+use scrubjay_core::{Memory, MemoryId, Moment, Result, UserId, graph::Link, index::Scope};
 
 use super::is_in_scope;
 use crate::{Search, ranking::Ranked};

@@ -38,11 +38,7 @@ impl Form {
                 )));
             }
         };
-        if !(0.0..=1.0).contains(&min_score) {
-            return Err(Error::invalid(format!(
-                "min_score is {min_score}, and must be from 0 to 1"
-            )));
-        }
+        limits::check_fraction("min_score", min_score)?;
         Ok(Self { budget, min_score, explain })
     }
 

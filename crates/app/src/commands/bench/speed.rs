@@ -1,31 +1,66 @@
-//! `scrubjay bench scale` and `scrubjay bench writes`, which start servers of their own.
+//! `scrubjay bench scale`, `backup`, `passes` and `writes`, which start servers of their own.
 
-use std::{env, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    env,
+    fmt::Display,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::{Context as _, Result, bail};
 use clap::builder::RangedU64ValueParser;
 use scrubjay_bench::{Launcher, Scale, Writes};
 use scrubjay_core::embedder::Embedder;
+use serde::Serialize;
 use tempfile::TempDir;
 
 use crate::{data_folder, output};
 
+const EMBEDDED: usize = 2_000;
+const QUESTIONS: usize = 500;
+
 #[derive(clap::Args)]
 pub(crate) struct ScaleArgs {
+    #[command(flatten)]
+    store: StoreArgs,
+    /// How many questions to time
+    #[arg(long, value_name = "N", value_parser = at_least(1), default_value_t = QUESTIONS)]
+    questions: usize,
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+#[derive(clap::Args)]
+#[command(mut_arg("seconds", |seconds| seconds.hide(true)))]
+pub(crate) struct BackupArgs {
+    #[command(flatten)]
+    store: StoreArgs,
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+#[derive(clap::Args)]
+#[command(mut_arg("seconds", |seconds| seconds.hide(true)))]
+pub(crate) struct PassesArgs {
+    /// How many memories one user owns
+    #[arg(long, value_name = "N", value_parser = at_least(100))]
+    memories: usize,
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+#[derive(clap::Args)]
+struct StoreArgs {
     /// How many memories one user sees
     #[arg(long, value_name = "N", value_parser = at_least(100))]
     memories: usize,
     /// How many of them the model embeds; the rest get synthetic vectors
-    #[arg(long, value_name = "N", value_parser = at_least(1), default_value_t = 2_000)]
+    #[arg(long, value_name = "N", value_parser = at_least(1), default_value_t = EMBEDDED)]
     embedded: usize,
-    /// How many questions to time
-    #[arg(long, value_name = "N", value_parser = at_least(1), default_value_t = 500)]
-    questions: usize,
     /// Make the store in this folder and keep it, or reuse the one there
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
-    #[command(flatten)]
-    common: CommonArgs,
 }
 
 #[derive(clap::Args)]
@@ -50,14 +85,36 @@ struct CommonArgs {
     json: bool,
 }
 
-pub(super) async fn scale(args: ScaleArgs) -> Result<()> {
-    let ScaleArgs { memories, embedded, questions, keep, common } = args;
+pub(super) async fn scale(ScaleArgs { store, questions, common }: ScaleArgs) -> Result<()> {
+    on_store(store, questions, common, async |scale, store, scratch| {
+        scale.run(store, &scratch.join("empty")).await
+    })
+    .await
+}
+
+pub(super) async fn backup(BackupArgs { store, common }: BackupArgs) -> Result<()> {
+    on_store(store, 0, common, async |scale, store, scratch| scale.back_up(store, scratch).await)
+        .await
+}
+
+pub(super) async fn passes(PassesArgs { memories, common }: PassesArgs) -> Result<()> {
+    let store = StoreArgs { memories, embedded: EMBEDDED, keep: None };
+    on_store(store, QUESTIONS, common, async |scale, store, _| scale.consolidate(store).await).await
+}
+
+/// `bench` is given the store's folder and a scratch folder.
+async fn on_store<Report: Display + Serialize>(
+    StoreArgs { memories, embedded, keep }: StoreArgs,
+    questions: usize,
+    common: CommonArgs,
+    bench: impl AsyncFnOnce(&Scale, &Path, &Path) -> Result<Report> + Send + 'static,
+) -> Result<()> {
     on_one_thread(async move || {
         let (scratch, span) = (common.scratch()?, common.span());
         let (launcher, embedder) = (launcher()?, default_embedder().await?);
         let scale = Scale { launcher, embedder, memories, embedded, questions, span, progress };
         let store = keep.unwrap_or_else(|| scratch.path().join("store"));
-        super::print(&scale.run(&store, &scratch.path().join("empty")).await?, common.json)
+        super::print(&bench(&scale, &store, scratch.path()).await?, common.json)
     })
     .await
 }

@@ -146,16 +146,7 @@ impl Maker {
 
     fn memory(&self, owner: &Principal, number: usize, id: MemoryId) -> Memory {
         let body = Texts::new(self.recipe.memories).memory(number);
-        Memory {
-            id,
-            version: 1,
-            tenant: owner.tenant.clone(),
-            owner: owner.user.clone(),
-            position: Texts::position(number).unwrap_or(0) as u32,
-            recorded_at: body.occurred_at,
-            updated_at: body.occurred_at,
-            superseded_by: None,
-            body,
-        }
+        let (position, now) = (Texts::position(number).unwrap_or(0) as u32, body.occurred_at);
+        Memory { position, ..Memory::new(id, owner.tenant.clone(), owner.user.clone(), body, now) }
     }
 }

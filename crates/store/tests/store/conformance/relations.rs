@@ -1,8 +1,7 @@
 //! The tables that hang on memories, and the small ones beside them.
 
-use scrubjay_core::{Digest, Memory, Replacement, Visibility, bus::Step};
-use scrubjay_store::{Link, Receipt, Run, Store};
-use uuid::Uuid;
+use scrubjay_core::{Digest, Memory, Replacement, Visibility, bus::Step, graph::Link};
+use scrubjay_store::{Receipt, Store};
 
 use crate::fixtures::*;
 
@@ -93,14 +92,21 @@ pub(super) async fn a_receipt_is_its_owners_until_it_is_pruned(store: Store) {
 }
 
 pub(super) async fn runs_are_paged_newest_first(store: Store) {
-    let run = |purged| Run { id: Uuid::now_v7(), started_at: NOW, finished_at: later(1), purged };
     let runs = [0, 1, 2].map(run);
     let mut writer = write(&store, "acme").await;
     for run in &runs {
-        writer.insert_run(run).await.unwrap();
+        writer.save_run(run).await.unwrap();
     }
-    assert_eq!(writer.runs(None, 1).await.unwrap(), runs[2..]);
-    assert!(writer.runs(Some(runs[2].id), 5).await.unwrap().iter().rev().eq(&runs[..2]));
+    assert_eq!(writer.runs(&user("ann"), true, None, 1).await.unwrap(), runs[2..]);
+    assert!(
+        writer
+            .runs(&user("ann"), true, Some(runs[2].id), 5)
+            .await
+            .unwrap()
+            .iter()
+            .rev()
+            .eq(&runs[..2])
+    );
 }
 
 pub(super) async fn tenants_are_listed_in_the_order_of_their_bytes(store: Store) {

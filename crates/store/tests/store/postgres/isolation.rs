@@ -94,15 +94,13 @@ async fn tenants_that_share_two_connections_see_only_their_own_rows() {
     let take_turns = async |name: &str| {
         for count in 1..=10 {
             let mut writer = write(&store, name).await;
-            let run = scrubjay_store::Run {
-                id: uuid::Uuid::now_v7(),
-                started_at: NOW,
-                finished_at: NOW,
-                purged: count,
-            };
-            writer.insert_run(&run).await.unwrap();
+            let run = run(count);
+            writer.save_run(&run).await.unwrap();
             commit(writer).await;
-            assert_eq!(read(&store, name).await.runs(None, 99).await.unwrap()[0], run);
+            assert_eq!(
+                read(&store, name).await.runs(&user("ann"), true, None, 99).await.unwrap()[0],
+                run
+            );
             assert_eq!(contents(&store, name).await, [name]);
         }
     };

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    mcp::tool::Parameters,
+    mcp::tool::{Parameters, list, one_of, plain},
     profiles::team::vocabulary::{
         CONCEPTS, DOMAINS, OBSERVATION_TYPES, SCOPES, SOURCE_TYPES, VISIBILITIES, categories,
     },
@@ -11,19 +11,13 @@ use crate::{
 
 /// `user_id` and these names, of which a star marks the required.
 pub(super) fn parameters(names: &'static str) -> Parameters {
-    names.split_whitespace().chain(["user_id"]).fold(Parameters::default(), |parameters, name| {
-        match name.strip_suffix('*') {
-            Some(name) => parameters.with(name, property(name)).require(name),
-            None => parameters.with(name, property(name)),
-        }
-    })
+    let (mut user, description) = property("user_id");
+    user["description"] = description.into();
+    Parameters::named(names, property).with("user_id", user)
 }
 
-fn property(name: &str) -> Value {
-    let plain = |kind: &str| json!({"type": kind});
-    let one_of = |words: &[&str]| json!({"type": "string", "enum": words});
-    let list = |items: Value| json!({"type": "array", "items": items});
-    let (mut property, description) = match name {
+fn property(name: &str) -> (Value, &'static str) {
+    match name {
         "user_id" => (plain("string"), "Whom to act for; optional with a user token"),
         "project_id" => (plain("string"), "Letters, digits, _ . and -"),
         "memory_id" => (plain("string"), "Overrides the filters"),
@@ -53,7 +47,5 @@ fn property(name: &str) -> Value {
             (list(json!({"type": "object", "properties": fields})), "Up to 500, in order")
         }
         other => unreachable!("{other} is not a parameter"),
-    };
-    property["description"] = description.into();
-    property
+    }
 }

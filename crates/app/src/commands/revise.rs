@@ -1,0 +1,84 @@
+//! `scrubjay revise`.
+
+use anyhow::Result;
+use scrubjay_core::{MemoryId, Visibility, lifecycle::MemoryType};
+use scrubjay_proto::v1::{State, UpdateMemoryRequest};
+
+use super::fields::choice;
+use crate::{
+    connection::{ClientArgs, reply},
+    output::Format,
+    render,
+};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The memories to change
+    #[arg(value_name = "ID", required = true)]
+    ids: Vec<MemoryId>,
+    #[command(flatten)]
+    edit: Edit,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    client: ClientArgs,
+}
+
+#[derive(clap::Args)]
+#[group(required = true)]
+struct Edit {
+    /// New text
+    #[arg(long)]
+    content: Option<String>,
+    /// A new title
+    #[arg(long)]
+    title: Option<String>,
+    /// The full new list of tags; repeat for several, or give "" for none
+    #[arg(long = "tag", short, value_name = "TAG")]
+    tags: Vec<String>,
+    /// A new memory type, which starts its stability afresh
+    #[arg(long = "type", value_name = "TYPE")]
+    memory_type: Option<MemoryType>,
+    /// How much it matters, from 0 to 1
+    #[arg(long)]
+    importance: Option<f64>,
+    /// Share it or make it private
+    #[arg(long, value_parser = choice::<Visibility>())]
+    visibility: Option<i32>,
+    /// Pin it, or with `--pinned=false` unpin it
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pinned: Option<bool>,
+    /// Let it fade, or with `--fades=false` stop that
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    fades: Option<bool>,
+    /// Make it active again, after it was archived or superseded
+    #[arg(long)]
+    restore: bool,
+}
+
+pub(crate) async fn run(Args { ids, edit, format, client }: Args) -> Result<()> {
+    let request = UpdateMemoryRequest {
+        content: edit.content,
+        title: edit.title,
+        tags: edit.tags,
+        memory_type: edit.memory_type.map(|memory_type| memory_type.to_string()),
+        importance: edit.importance,
+        visibility: edit.visibility.unwrap_or_default(),
+        pinned: edit.pinned,
+        fades: edit.fades,
+        state: if edit.restore { State::Active } else { State::Unspecified }.into(),
+        ..UpdateMemoryRequest::default()
+    };
+    let mut ingest = client.connect().await?.ingest();
+    for id in ids {
+        let memory = reply(
+            ingest
+                .update_memory(UpdateMemoryRequest { id: id.to_string(), ..request.clone() })
+                .await,
+        )?;
+        format.print(&memory, |memory| {
+            render::entry(memory, &format!("version {}", memory.version), render::OPENING_CHARS)
+        })?;
+    }
+    Ok(())
+}

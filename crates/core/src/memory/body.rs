@@ -1,0 +1,236 @@
+//! What a memory's owner writes.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Digest, Error, Facet, Facets, Kind, MemoryId, Pool, ProjectId, Result, UserId, Visibility,
+    graph::Statements, lifecycle::MemoryType, limits, text, time,
+};
+
+/// Chat logs give these as speakers, and they name nobody.
+const ROLES: [&str; 11] = [
+    "",
+    "agent",
+    "ai",
+    "assistant",
+    "bot",
+    "developer",
+    "function",
+    "human",
+    "system",
+    "tool",
+    "user",
+];
+
+/// What each version keeps. The store holds it as JSON, so a new field needs a default and an old one keeps its name.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Body {
+    pub visibility: Visibility,
+    pub project: Option<ProjectId>,
+    pub kind: Kind,
+    pub content: String,
+    pub title: String,
+    pub tags: Vec<String>,
+    pub metadata: BTreeMap<String, String>,
+    pub facets: Facets,
+    pub details: Details,
+    pub speaker: String,
+    pub thread: String,
+    pub occurred_at: Timestamp,
+    pub valid_from: Option<Timestamp>,
+    pub valid_to: Option<Timestamp>,
+    pub expires_at: Option<Timestamp>,
+    pub archived: bool,
+    pub pinned: bool,
+    pub importance: f64,
+    pub confidence: f64,
+    pub source: Source,
+    /// The date that the text gives for what it tells of, counted from `occurred_at`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event_at: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Statements::is_empty")]
+    pub stated: Statements,
+    /// The type that its text suggests, which holds where the facet names none.
+    #[serde(default)]
+    pub reads_as: MemoryType,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    pub verdict: String,
+    pub due_at: Option<Timestamp>,
+    pub attendees: Vec<String>,
+    pub page: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Source {
+    pub client: String,
+    pub uri: String,
+    pub derived_from: Vec<MemoryId>,
+    /// Its id in the system that it was imported from.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub former_id: String,
+}
+
+impl Body {
+    /// A private fact with every other field at its default.
+    pub fn new(content: impl Into<String>, occurred_at: Timestamp) -> Self {
+        Self {
+            visibility: Visibility::default(),
+            project: None,
+            kind: Kind::default(),
+            content: content.into(),
+            title: String::new(),
+            tags: Vec::new(),
+            metadata: BTreeMap::new(),
+            facets: Facets::default(),
+            details: Details::default(),
+            speaker: String::new(),
+            thread: String::new(),
+            occurred_at,
+            valid_from: None,
+            valid_to: None,
+            expires_at: None,
+            archived: false,
+            pinned: false,
+            importance: 0.5,
+            confidence: 1.0,
+            source: Source::default(),
+            event_at: None,
+            stated: Statements::default(),
+            reads_as: MemoryType::default(),
+        }
+    }
+
+    pub fn pool(&self, owner: &UserId) -> Pool {
+        match (self.visibility, &self.project) {
+            (Visibility::Private, _) => Pool::User(owner.clone()),
+            (Visibility::Shared, Some(project)) => Pool::Project(project.clone()),
+            (Visibility::Shared, None) => Pool::Tenant,
+        }
+    }
+
+    pub fn holds_from(&self) -> Timestamp {
+        self.valid_from.or(self.event_at).unwrap_or(self.occurred_at)
+    }
+
+    pub fn memory_type(&self) -> MemoryType {
+        match self.facets.memory_type.as_str() {
+            "" => self.reads_as,
+            given => given.parse().unwrap_or(self.reads_as),
+        }
+    }
+
+    /// Its tags and facets, as filters ask for them.
+    pub fn labels(&self) -> impl Iterator<Item = String> {
+        let scope = if self.project.is_some() { Facet::PROJECT } else { Facet::GLOBAL };
+        let is_untyped = self.kind.is_record() && self.facets.memory_type.is_empty();
+        let derived = is_untyped.then(|| (Facet::MemoryType, self.reads_as.into()));
+        let facets = self.facets.values().chain([(Facet::Scope, scope)]).chain(derived);
+        self.tags.iter().cloned().chain(facets.map(|(facet, value)| facet.label(value)))
+    }
+
+    /// Names the thread. It includes the pool, so positions reveal nothing about hidden messages.
+    ///
+    /// Messages with no thread are ordered too, so that their transcript can be recognised.
+    pub fn thread_key(&self, owner: &UserId) -> Option<Digest> {
+        (!self.thread.is_empty() || self.kind == Kind::Message)
+            .then(|| Digest::of([&self.pool(owner).to_string(), self.project_name(), &self.thread]))
+    }
+
+    /// Equal for two writes that say the same thing in the same place.
+    pub fn fingerprint(&self, owner: &UserId) -> Digest {
+        // The same words in another document, or from another mouth, are another record.
+        let placed = matches!(self.kind, Kind::Message | Kind::Chunk);
+        Digest::of([
+            owner.as_str(),
+            self.visibility.into(),
+            self.project_name(),
+            self.kind.into(),
+            if placed { &self.thread } else { "" },
+            &self.speaker,
+            self.content.trim(),
+        ])
+    }
+
+    /// The text to embed for each passage.
+    pub fn passage_texts(&self) -> Vec<String> {
+        let text = |span| match (self.title.as_str(), self.said(span)) {
+            ("", said) => said.to_owned(),
+            (title, said) => format!("{title}\n{said}"),
+        };
+        text::passages(&self.content).into_iter().map(text).collect()
+    }
+
+    /// Part of the content, without the speaker's name that transcripts put before a message.
+    pub fn said(&self, span: Range<usize>) -> &str {
+        let text = &self.content[span];
+        let unlabelled = text.strip_prefix(&self.speaker).and_then(|rest| rest.strip_prefix(": "));
+        unlabelled.filter(|rest| !rest.trim().is_empty()).unwrap_or(text)
+    }
+
+    pub fn named_speaker(&self) -> Option<&str> {
+        let is_role = ROLES.iter().any(|role| self.speaker.eq_ignore_ascii_case(role));
+        (!is_role).then_some(&self.speaker)
+    }
+
+    pub fn project_name(&self) -> &str {
+        self.project.as_ref().map_or("", ProjectId::as_str)
+    }
+
+    /// Roughly how many bytes it takes in a reply.
+    pub fn size(&self) -> usize {
+        const FIXED_FIELDS: usize = 512;
+        let metadata = self.metadata.iter().flat_map(|(key, value)| [key, value]);
+        let texts = [&self.content, &self.title, &self.source.uri, &self.details.page];
+        let texts = texts.into_iter().chain(metadata).chain(&self.tags).chain(self.stated.texts());
+        FIXED_FIELDS + texts.chain(&self.details.attendees).map(String::len).sum::<usize>()
+    }
+
+    /// Checks every field against the stated limits.
+    pub fn validate(&self) -> Result<()> {
+        if self.content.trim().is_empty() {
+            return Err(Error::invalid("content is empty").because("empty_content"));
+        }
+        limits::check_text("content", &self.content, limits::CONTENT_CHARS)?;
+        limits::check_text("title", &self.title, limits::TITLE_CHARS)?;
+        limits::check_text("source.uri", &self.source.uri, limits::URI_CHARS)?;
+        limits::check_text("details.page", &self.details.page, limits::URI_CHARS)?;
+        for (field, count, limit) in [
+            ("tags", self.tags.len(), limits::TAGS),
+            ("metadata", self.metadata.len(), limits::METADATA_ENTRIES),
+            ("details.attendees", self.details.attendees.len(), limits::REFERENCES),
+            ("source.derived_from", self.source.derived_from.len(), limits::REFERENCES),
+        ] {
+            limits::check(field, count, limit, "entries")?;
+        }
+        self.short_values().try_for_each(|(field, value)| limits::check_label(field, value))?;
+        self.facets.validate()?;
+        self.stated.validate()?;
+        let metadata: String =
+            self.metadata.iter().flat_map(|(key, value)| [key.as_str(), value]).collect();
+        limits::check_text("metadata", &metadata, limits::METADATA_CHARS)?;
+        limits::check_fraction("importance", self.importance)?;
+        limits::check_fraction("confidence", self.confidence)?;
+        time::check_order(self.valid_from, self.valid_to)
+    }
+
+    fn short_values(&self) -> impl Iterator<Item = (&'static str, &String)> {
+        [
+            ("speaker", &self.speaker),
+            ("thread", &self.thread),
+            ("details.verdict", &self.details.verdict),
+            ("source.client", &self.source.client),
+            ("source.former_id", &self.source.former_id),
+        ]
+        .into_iter()
+        .chain(self.tags.iter().map(|tag| ("a tag", tag)))
+        .chain(self.details.attendees.iter().map(|name| ("an attendee", name)))
+    }
+}

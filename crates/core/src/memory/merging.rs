@@ -1,0 +1,72 @@
+//! Making one memory of two that say the same.
+
+use itertools::Itertools as _;
+
+use crate::{Body, Memory, MemoryId, limits};
+
+const MERGE_MARK: &str = "\n\n[Merged from ";
+
+impl Body {
+    /// What a repeat adds to it. Nothing, if the two cannot be one without a loss.
+    pub fn with_repeat(&self, repeat: &Self) -> Option<Self> {
+        let holds_alike = repeat.valid_to == self.valid_to
+        && repeat.valid_from.is_none_or(|from| Some(from) == self.valid_from)
+        // "I sold a van yesterday", said on two days, tells of two vans.
+        && repeat.event_at == self.event_at;
+        let named_alike =
+            repeat.title.is_empty() || self.title.is_empty() || repeat.title == self.title;
+        if !holds_alike || !named_alike {
+            return None;
+        }
+        let mut body = self.clone();
+        if body.title.is_empty() {
+            body.title.clone_from(&repeat.title);
+        }
+        body.tags = self.tags.iter().chain(&repeat.tags).unique().cloned().collect();
+        for (key, value) in &repeat.metadata {
+            body.metadata.entry(key.clone()).or_insert_with(|| value.clone());
+        }
+        body.facets = self.facets.overlaid_with(&repeat.facets);
+        body.stated.absorb(&repeat.stated);
+        body.pinned |= repeat.pinned;
+        // It lasts as long as either write asked.
+        body.expires_at =
+            self.expires_at.zip(repeat.expires_at).map(|(left, right)| left.max(right));
+        body.validate().is_ok().then_some(body)
+    }
+
+    /// Whether it holds the text of a memory that was merged into it.
+    pub fn quotes(&self, other: MemoryId) -> bool {
+        self.content.contains(&format!("{MERGE_MARK}{other}]"))
+    }
+
+    /// Its text without what merges have added.
+    pub fn own_text(&self) -> &str {
+        self.content.split(MERGE_MARK).next().unwrap_or_default()
+    }
+}
+
+impl Memory {
+    /// Its body once it has taken in the other's labels and sources. Nothing merges across owner,
+    /// pool or project.
+    pub fn absorbing(&self, other: &Self) -> Option<Body> {
+        fn place(Memory { owner, body, .. }: &Memory) -> impl PartialEq {
+            let Body { visibility, project, kind, speaker, details, valid_from, .. } = body;
+            (owner, visibility, project, kind, speaker, details, valid_from)
+        }
+        let mut body =
+            self.body.with_repeat(&other.body).filter(|_| place(self) == place(other))?;
+        body.facets = other.body.facets.overlaid_with(&self.body.facets);
+        let inherited = [&other.id].into_iter().chain(&other.body.source.derived_from);
+        let sources = self.body.source.derived_from.iter().chain(inherited);
+        body.source.derived_from = sources.unique().take(limits::REFERENCES).copied().collect();
+        Some(body)
+    }
+
+    /// The same with the other's text as well, for two that are only alike.
+    pub fn joined_with(&self, other: &Self) -> Option<Body> {
+        let content =
+            format!("{}{MERGE_MARK}{}]: {}", self.body.content, other.id, other.body.content);
+        Some(Body { content, ..self.absorbing(other)? }).filter(|body| body.validate().is_ok())
+    }
+}

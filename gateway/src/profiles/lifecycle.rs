@@ -1,0 +1,48 @@
+//! The `lifecycle` profile: the tools of Synaptra 2.0.
+
+mod browse;
+mod change;
+mod fields;
+mod shapes;
+mod tools;
+mod upkeep;
+
+use axum::{Router, http::StatusCode, routing::get};
+use scrubjay_core::{Error, ErrorKind, Result, text::preview};
+use scrubjay_proto::v1::{GetMemoryRequest, Memory};
+use scrubjay_runtime::Clients;
+
+use super::{Profile, reply};
+use crate::problem;
+
+pub(super) static PROFILE: Profile = Profile {
+    name: "lifecycle",
+    key_rule: None,
+    probes: |reports| {
+        let is_ready = move || reports.borrow().is_ready();
+        let health = async move || match is_ready() {
+            true => (StatusCode::OK, "ok"),
+            false => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
+        };
+        Router::new().route("/health", get(health))
+    },
+    tools: &tools::SET,
+    routes: Router::new,
+    refuse: problem::refuse,
+};
+
+/// The memory with this id, or with this id before it was imported.
+async fn find(clients: &Clients, id: &str) -> Result<Option<Memory>> {
+    match reply(clients.search().get_memory(GetMemoryRequest { id: id.to_owned() }).await) {
+        Err(error) if matches!(error.kind, ErrorKind::NotFound | ErrorKind::InvalidArgument) => {
+            Ok(None)
+        }
+        outcome => outcome.map(Some),
+    }
+}
+
+async fn require(clients: &Clients, id: &str) -> Result<Memory> {
+    let missing =
+        || Error::new(ErrorKind::NotFound, format!("Memory {} not found", preview(id, 100)));
+    find(clients, id).await?.ok_or_else(missing)
+}

@@ -1,0 +1,107 @@
+//! When the passes run by themselves.
+
+use std::{sync::Arc, time::Duration};
+
+use futures::future::BoxFuture;
+use scrubjay_core::{Result, RunId, TenantId, lifecycle::Run, time};
+use scrubjay_store::Reach;
+use tokio::{sync::watch, time::sleep};
+
+use crate::Consolidator;
+
+const LAST_RESHAPING: &str = "last reshaping";
+/// A backup that failed is likely to fail again, and costs much.
+const AFTER_FAILURE: Duration = Duration::from_hours(1);
+
+/// Makes and verifies a backup.
+pub type Safeguard = Arc<dyn Fn() -> BoxFuture<'static, Result<()>> + Send + Sync>;
+
+pub struct Schedule {
+    pub purge_every: Duration,
+    /// Counted across restarts, so that a laptop that is shut each night still gets its turn.
+    pub reshape_every: Duration,
+    /// Must succeed before a timed run reshapes anything.
+    pub safeguard: Option<Safeguard>,
+    /// Timed runs happen only while this is true.
+    pub leading: watch::Receiver<bool>,
+}
+
+impl Consolidator {
+    pub(crate) async fn keep(self, schedule: Schedule) {
+        let purging = async {
+            loop {
+                sleep(schedule.purge_every).await;
+                if let Err(error) = self.purge_all(&schedule).await {
+                    tracing::warn!(%error, "could not list tenants");
+                }
+            }
+        };
+        let reshaping = async {
+            loop {
+                sleep(schedule.purge_every.min(schedule.reshape_every)).await;
+                if let Err(error) = self.reshape_all(&schedule).await {
+                    tracing::warn!(%error, "the timed passes did not run");
+                    sleep(AFTER_FAILURE.min(schedule.reshape_every)).await;
+                }
+            }
+        };
+        tokio::join!(purging, reshaping);
+    }
+
+    async fn purge_all(&self, schedule: &Schedule) -> Result<()> {
+        for tenant in self.store.tenants().await?.iter().take_while(|_| *schedule.leading.borrow())
+        {
+            if let Err(error) = self.purge(tenant).await {
+                tracing::warn!(%tenant, %error, "a purge failed");
+            }
+        }
+        Ok(())
+    }
+
+    async fn purge(&self, tenant: &TenantId) -> Result<()> {
+        let (id, started_at) = (RunId::generate(), time::now());
+        let purged = self.purge_expired(tenant, started_at).await?;
+        if purged == 0 {
+            return Ok(());
+        }
+        tracing::info!(%tenant, purged, "purged expired memories");
+        let finished_at = Some(time::now());
+        self.log(tenant, &Run { id, owner: None, started_at, finished_at, reshapes: false, purged })
+            .await
+    }
+
+    async fn reshape_all(&self, schedule: &Schedule) -> Result<()> {
+        let now = time::now();
+        if !*schedule.leading.borrow() {
+            return Ok(());
+        }
+        if let Some(last) = self.store.setting(LAST_RESHAPING).await? {
+            if time::parse(&last)? + schedule.reshape_every > now {
+                return Ok(());
+            }
+            let mut safeguard = schedule.safeguard.as_ref();
+            for tenant in self.store.tenants().await? {
+                if !*schedule.leading.borrow() {
+                    return Ok(());
+                }
+                if !self.has_work(&tenant).await? {
+                    continue;
+                }
+                if let Some(back_up) = safeguard.take() {
+                    back_up().await.map_err(|error| error.at("the backup before them failed"))?;
+                }
+                let run = async { self.begin(&tenant, None).await?.complete().await };
+                if let Err(error) = run.await {
+                    tracing::warn!(%tenant, %error, "a run failed");
+                }
+            }
+        }
+        self.store.set_setting(LAST_RESHAPING, &now.to_string()).await
+    }
+
+    async fn has_work(&self, tenant: &TenantId) -> Result<bool> {
+        let mut reader = self.store.read(tenant).await?;
+        Ok(!reader.due_for_review(&Reach::Fading, time::now(), None, 1).await?.is_empty()
+            || !reader.uncompared(&Reach::Fading, None, 1).await?.is_empty())
+    }
+}
