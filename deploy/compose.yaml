@@ -1,4 +1,4 @@
-# The five roles and their three servers on one machine. First: deploy/trial-secrets > deploy/.env
+# The six roles and their three servers on one machine. First: deploy/trial-secrets > deploy/.env
 name: scrubjay
 
 x-role: &role
@@ -19,6 +19,7 @@ x-settings: &settings
   SCRUBJAY_SEARCH_URL: http://search:7411
   SCRUBJAY_GRAPH_URL: http://graph:7411
   SCRUBJAY_CONSOLIDATOR_URL: http://consolidator:7411
+  SCRUBJAY_TASKS_URL: http://tasks:7411
 
 x-server: &server
   restart: unless-stopped
@@ -70,6 +71,13 @@ services:
       SCRUBJAY_DATABASE_URL: ${DATABASE_URL:?}
     # For the backup before each timed run.
     volumes: [backups:/data]
+
+  tasks:
+    <<: *role
+    command: [serve, --role=tasks]
+    environment:
+      <<: *settings
+      SCRUBJAY_DATABASE_URL: ${DATABASE_URL:?}
 
   postgres:
     <<: *server

@@ -1,5 +1,6 @@
 //! `scrubjay import`.
 
+mod memory_access;
 mod own_export;
 mod synaptra;
 

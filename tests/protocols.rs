@@ -99,7 +99,9 @@ async fn grpc_offers_the_public_services_and_not_the_internal_one() {
             "v1.GraphService",
             "v1.IngestService",
             "v1.JobService",
-            "v1.SearchService"
+            "v1.KnowledgeService",
+            "v1.SearchService",
+            "v1.TaskService"
         ]
     );
     let outcome = ilse.call::<(), ()>("/scrubjay.internal.v1.ChangeService/Apply", ()).await;

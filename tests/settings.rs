@@ -17,7 +17,7 @@ async fn serve(role: &str, name: &str, value: Option<&str>) -> Outcome {
     command.env("SCRUBJAY_SECRET", SECRET).env("SCRUBJAY_INTERNAL_KEY", INTERNAL_KEY);
     command.env("SCRUBJAY_DATABASE_URL", format!("postgres://{nowhere}/scrubjay"));
     command.env("SCRUBJAY_BUS_URL", format!("amqp://{nowhere}"));
-    for peer in ["INGEST", "SEARCH", "GRAPH", "CONSOLIDATOR"] {
+    for peer in ["INGEST", "SEARCH", "GRAPH", "CONSOLIDATOR", "TASKS"] {
         command.env(format!("SCRUBJAY_{peer}_URL"), format!("http://{nowhere}"));
     }
     match value {
@@ -34,6 +34,8 @@ async fn a_split_role_names_the_setting_that_it_lacks() {
         ("gateway", "SCRUBJAY_INTERNAL_KEY", "SCRUBJAY_INTERNAL_KEY"),
         ("gateway", "SCRUBJAY_SECRET", "SCRUBJAY_SECRET"),
         ("gateway", "SCRUBJAY_CONSOLIDATOR_URL", "--consolidator-url"),
+        ("gateway", "SCRUBJAY_TASKS_URL", "--tasks-url"),
+        ("tasks", "SCRUBJAY_DATABASE_URL", "--database-url"),
         ("graph", "SCRUBJAY_SEARCH_URL", "--search-url"),
         ("consolidator", "SCRUBJAY_INGEST_URL", "--ingest-url"),
         ("ingest", "SCRUBJAY_DATABASE_URL", "--database-url"),

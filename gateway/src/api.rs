@@ -59,6 +59,7 @@ api! {
             => retry_failed_work(RetryFailedWorkRequest) -> RetryFailedWorkResponse;
         POST "/v1/memories/import"
             => import_memories(ImportMemoriesRequest) -> ImportMemoriesResponse;
+        POST "/v1/insights" => create_insights(CreateInsightsRequest) -> CreateInsightsResponse;
         POST "/v1/links" => link_memories(LinkMemoriesRequest) -> Link;
         POST "/v1/links/remove" => unlink_memories(UnlinkMemoriesRequest) -> UnlinkMemoriesResponse;
         GET "/v1/lifecycle" => get_lifecycle(GetLifecycleRequest) -> Lifecycle;
@@ -69,6 +70,20 @@ api! {
         GET "/v1/jobs/{id}" => get_job(GetJobRequest) -> Job;
         POST "/v1/jobs/{id}/retry" => retry_job(RetryJobRequest) -> Job;
         GET "/v1/usage" => get_usage(GetUsageRequest) -> Usage;
+    }
+    knowledge: knowledge_service_server::{KnowledgeService, KnowledgeServiceServer} {
+        POST "/v1/knowledge/{name}/learn"
+            => learn(LearnRequest) -> LearnResponse;
+        POST "/v1/knowledge"
+            => create_knowledge_base(CreateKnowledgeBaseRequest) -> KnowledgeBase;
+        GET "/v1/knowledge/{name}"
+            => get_knowledge_base(GetKnowledgeBaseRequest) -> KnowledgeBase;
+        GET "/v1/knowledge"
+            => list_knowledge_bases(ListKnowledgeBasesRequest) -> ListKnowledgeBasesResponse;
+        POST "/v1/knowledge/{name}/refresh"
+            => refresh_knowledge_base(RefreshKnowledgeBaseRequest) -> RefreshKnowledgeBaseResponse;
+        DELETE "/v1/knowledge/{name}"
+            => delete_knowledge_base(DeleteKnowledgeBaseRequest) -> DeleteKnowledgeBaseResponse;
     }
     search: search_service_server::{SearchService, SearchServiceServer} {
         POST "/v1/recall" => recall(RecallRequest) -> RecallResponse;
@@ -95,6 +110,10 @@ api! {
         GET "/v1/memories/{id}/review" => review_memory(ReviewMemoryRequest) -> Review;
         GET "/v1/memories/{id}/related" => list_related(ListRelatedRequest) -> ListRelatedResponse;
         GET "/v1/memories/{id}/links" => list_links(ListLinksRequest) -> ListLinksResponse;
+        GET "/v1/memories/{id}/sharing" => find_sharing(FindSharingRequest) -> FindSharingResponse;
+        GET "/v1/graph/mentions" => list_mentions(ListMentionsRequest) -> ListMentionsResponse;
+        GET "/v1/graph/relations"
+            => list_subject_relations(ListSubjectRelationsRequest) -> ListSubjectRelationsResponse;
     }
     consolidator: consolidator_service_server::{ConsolidatorService, ConsolidatorServiceServer} {
         POST "/v1/runs" => start_run(StartRunRequest) -> Run;
@@ -102,6 +121,26 @@ api! {
         GET "/v1/runs/{id}" => get_run(GetRunRequest) -> Run;
         GET "/v1/runs/{id}/actions" => list_actions(ListActionsRequest) -> ListActionsResponse;
         POST "/v1/runs/{id}/undo" => undo_run(UndoRunRequest) -> Run;
+    }
+    tasks: task_service_server::{TaskService, TaskServiceServer} {
+        POST "/v1/tasks" => create_task(CreateTaskRequest) -> Task;
+        GET "/v1/tasks" => list_tasks(ListTasksRequest) -> ListTasksResponse;
+        GET "/v1/tasks/{id}" => get_task(GetTaskRequest) -> Task;
+        POST "/v1/tasks/claim" => claim_task(ClaimTaskRequest) -> ClaimTaskResponse;
+        POST "/v1/tasks/import" => import_tasks(ImportTasksRequest) -> ImportTasksResponse;
+        POST "/v1/tasks/{id}/transition"
+            => transition_task(TransitionTaskRequest) -> TransitionTaskResponse;
+        POST "/v1/tasks/{id}/renew" => renew_lease(RenewLeaseRequest) -> RenewLeaseResponse;
+        POST "/v1/tasks/{id}/dependencies" => add_dependencies(AddDependenciesRequest) -> Task;
+        POST "/v1/tasks/{id}/dependencies/remove"
+            => remove_dependencies(RemoveDependenciesRequest) -> Task;
+        POST "/v1/tasks/{id}/locks" => acquire_locks(AcquireLocksRequest) -> AcquireLocksResponse;
+        POST "/v1/tasks/{id}/locks/release"
+            => release_locks(ReleaseLocksRequest) -> ReleaseLocksResponse;
+        GET "/v1/locks" => list_locks(ListLocksRequest) -> ListLocksResponse;
+        POST "/v1/tasks/{id}/events" => append_task_event(AppendTaskEventRequest) -> TaskEvent;
+        GET "/v1/tasks/{id}/events"
+            => list_task_events(ListTaskEventsRequest) -> ListTaskEventsResponse;
     }
 }
 

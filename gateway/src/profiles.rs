@@ -1,15 +1,21 @@
 //! Profiles: other systems' APIs, each a folder that translates to the native one.
 
+mod insights;
 mod lifecycle;
 mod paging;
 mod team;
 
 use std::sync::LazyLock;
 
-use axum::{Router, http::HeaderMap, response::Response};
+use axum::{
+    Router,
+    http::{HeaderMap, StatusCode},
+    response::Response,
+    routing::get,
+};
 use itertools::Itertools as _;
-use scrubjay_core::{Error, Kind, Result, text::preview};
-use scrubjay_proto::{convert::Enumeration as _, from_status};
+use scrubjay_core::{Error, Kind, MemoryId, Result, text::preview};
+use scrubjay_proto::{convert::Enumeration as _, from_status, v1::Memory};
 use scrubjay_runtime::Report;
 use strum::VariantArray as _;
 use tokio::sync::watch;
@@ -39,7 +45,7 @@ pub struct KeyRule {
 }
 
 impl Profile {
-    pub const ALL: &[&Self] = &[&team::PROFILE, &lifecycle::PROFILE];
+    pub const ALL: &[&Self] = &[&team::PROFILE, &lifecycle::PROFILE, &insights::PROFILE];
 
     pub fn named(name: &str) -> Result<&'static Self> {
         let found = Self::ALL.iter().find(|profile| profile.name.eq_ignore_ascii_case(name.trim()));
@@ -57,4 +63,20 @@ fn reply<Reply>(outcome: tonic::Result<tonic::Response<Reply>>) -> Result<Reply>
 
 fn record_kinds() -> Vec<i32> {
     Kind::VARIANTS.iter().filter(|kind| kind.is_record()).map(|kind| kind.to_wire()).collect()
+}
+
+/// For a system that has no health route of its own.
+fn plain_health(reports: watch::Receiver<Report>) -> Router {
+    let is_ready = move || reports.borrow().is_ready();
+    let health = async move || match is_ready() {
+        true => (StatusCode::OK, "ok"),
+        false => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
+    };
+    Router::new().route("/health", get(health))
+}
+
+/// An imported memory keeps the id that its clients know.
+fn shown_id(memory: &Memory) -> &str {
+    let former = memory.source.as_ref().map(|source| source.former_id.as_str());
+    former.filter(|id| id.parse::<MemoryId>().is_ok()).unwrap_or(&memory.id)
 }

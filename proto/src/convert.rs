@@ -9,7 +9,7 @@ use std::str::FromStr;
 use jiff::Timestamp;
 use scrubjay_core::{
     Details, Error, Facets, Kind, Memory, MemoryId, Result, Source, State, Visibility,
-    graph::Relation, lifecycle::MemoryType, limits, text::preview, time,
+    graph::Relation, lifecycle::MemoryType, limits, task::TaskStatus, text::preview, time,
 };
 
 pub use self::{
@@ -169,14 +169,32 @@ macro_rules! enumeration {
 
 enumeration!(Visibility: Private, Shared);
 enumeration!(Relation: RelatesTo, Contradicts, Causes, Follows, Supports, Supersedes, PartOf, Describes);
+enumeration!(TaskStatus: Todo, InProgress, Blocked, Done, Failed, Canceled);
 enumeration!(State: Active, Archived, Superseded);
 enumeration!(Kind: Fact, Message, Insight, Chunk, Topic, Decision, Commitment, Meeting, Reflection);
 
 impl From<Facets> for v1::Facets {
     fn from(facets: Facets) -> Self {
-        let Facets { category, domain, memory_type, frame, topic_type, observation, concepts } =
-            facets;
-        Self { category, domain, memory_type, frame, topic_type, observation, concepts }
+        let Facets {
+            category,
+            domain,
+            memory_type,
+            frame,
+            topic_type,
+            observation,
+            concepts,
+            knowledge_base,
+        } = facets;
+        Self {
+            category,
+            domain,
+            memory_type,
+            frame,
+            topic_type,
+            observation,
+            concepts,
+            knowledge_base,
+        }
     }
 }
 
@@ -184,24 +202,50 @@ impl TryFrom<v1::Facets> for Facets {
     type Error = Error;
 
     fn try_from(facets: v1::Facets) -> Result<Self> {
-        let v1::Facets { category, domain, memory_type, frame, topic_type, observation, concepts } =
-            facets;
+        let v1::Facets {
+            category,
+            domain,
+            memory_type,
+            frame,
+            topic_type,
+            observation,
+            concepts,
+            knowledge_base,
+        } = facets;
         let memory_type = read_memory_type(&memory_type)?;
-        Ok(Self { category, domain, memory_type, frame, topic_type, observation, concepts })
+        Ok(Self {
+            category,
+            domain,
+            memory_type,
+            frame,
+            topic_type,
+            observation,
+            concepts,
+            knowledge_base,
+        })
     }
 }
 
 impl From<Details> for v1::Details {
-    fn from(Details { verdict, due_at, attendees, page }: Details) -> Self {
-        Self { verdict, due_at: due_at.map(timestamp), attendees, page }
+    fn from(Details { verdict, due_at, attendees, page, section, original }: Details) -> Self {
+        Self { verdict, due_at: due_at.map(timestamp), attendees, page, section, original }
     }
 }
 
 impl TryFrom<v1::Details> for Details {
     type Error = Error;
 
-    fn try_from(v1::Details { verdict, due_at, attendees, page }: v1::Details) -> Result<Self> {
-        Ok(Self { verdict, due_at: read_time("details.due_at", due_at)?, attendees, page })
+    fn try_from(
+        v1::Details { verdict, due_at, attendees, page, section, original }: v1::Details,
+    ) -> Result<Self> {
+        Ok(Self {
+            verdict,
+            due_at: read_time("details.due_at", due_at)?,
+            attendees,
+            page,
+            section,
+            original,
+        })
     }
 }
 

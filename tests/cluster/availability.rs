@@ -4,8 +4,8 @@ use serde_json::json;
 
 use crate::harness::{Deployment, Proxy, Service, User, contents, path, until, with_ilse};
 
-const WITH_DATABASE: [Service; 4] =
-    [Service::Ingest, Service::Search, Service::Graph, Service::Consolidator];
+const WITH_DATABASE: [Service; 5] =
+    [Service::Ingest, Service::Search, Service::Graph, Service::Consolidator, Service::Tasks];
 
 /// Waits until recall goes without just these. It has to find the bees all along.
 async fn recall_goes_without(user: &User, reasons: &[&str]) {

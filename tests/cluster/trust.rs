@@ -3,7 +3,7 @@
 use scrubjay_core::{Principal, Role, token::Signer};
 use scrubjay_proto::{
     internal::ApplyRequest,
-    v1::{ListRelatedRequest, ListRunsRequest},
+    v1::{ListRelatedRequest, ListRunsRequest, ListTasksRequest},
 };
 use scrubjay_runtime::{Credential, Services};
 use serde_json::json;
@@ -30,15 +30,21 @@ async fn a_service_answers_only_a_principal_signed_with_the_internal_key() {
     for credential in
         &[Credential::None, Credential::bearer(ilse.token()).unwrap(), signed_with(SECRET)]
     {
-        let [ingest, search, graph, consolidator] =
-            [Service::Ingest, Service::Search, Service::Graph, Service::Consolidator]
-                .map(|role| direct(role, credential));
+        let [ingest, search, graph, consolidator, tasks] = [
+            Service::Ingest,
+            Service::Search,
+            Service::Graph,
+            Service::Consolidator,
+            Service::Tasks,
+        ]
+        .map(|role| direct(role, credential));
         for outcome in [
             ingest.ingest().create_memory(grpc::memory_request("Unsigned")).await.map(drop),
             ingest.changes().apply(ApplyRequest::default()).await.map(drop),
             search.search().recall(grpc::recall_request("bees")).await.map(drop),
             graph.graph().list_related(ListRelatedRequest::default()).await.map(drop),
             consolidator.consolidator().list_runs(ListRunsRequest::default()).await.map(drop),
+            tasks.tasks().list_tasks(ListTasksRequest::default()).await.map(drop),
         ] {
             let reason = grpc::refused(outcome, Code::Unauthenticated, "internal key");
             assert_eq!(reason, "principal_invalid");
@@ -54,7 +60,9 @@ async fn a_service_answers_only_a_principal_signed_with_the_internal_key() {
 async fn secured_by(authority: &Authority) -> Deployment {
     let mut cluster = Deployment::cluster(1).await;
     cluster.set("SCRUBJAY_TLS_CA", &authority.file("ca.pem"));
-    for role in [Service::Ingest, Service::Search, Service::Graph, Service::Consolidator] {
+    for role in
+        [Service::Ingest, Service::Search, Service::Graph, Service::Consolidator, Service::Tasks]
+    {
         let replica = cluster.first(role);
         cluster[replica].secure(authority);
     }

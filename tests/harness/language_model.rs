@@ -99,7 +99,7 @@ async fn answer(
     let input: Value =
         serde_json::from_str(text(&items(&request["messages"]).last().unwrap()["content"]))
             .unwrap();
-    let conversation = input["conversation"].to_string();
+    let conversation = input.get("conversation").unwrap_or(&input).to_string();
     script.send_modify(|script| script.asked.push(input));
     let act = |script: &Script| {
         let rule = script.rules.iter().rfind(|(text, _)| conversation.contains(text));

@@ -22,6 +22,7 @@ pub(crate) enum Service {
     Search,
     Graph,
     Consolidator,
+    Tasks,
     Gateway,
 }
 

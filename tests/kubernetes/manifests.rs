@@ -11,7 +11,7 @@ async fn each_role_is_served_scaled_and_kept_available() {
     let namespace = Namespace::with("base").await;
     let deployments = namespace.list("deployments").await;
     let roles = deployments.iter().map(name).collect_vec();
-    assert_eq!(roles, ["consolidator", "gateway", "graph", "ingest", "search"]);
+    assert_eq!(roles, ["consolidator", "gateway", "graph", "ingest", "search", "tasks"]);
     let selected = |selector: &Value| {
         let chosen = deployments.iter().filter(|deployment| selects(selector, deployment));
         chosen.map(name).join(" ")
@@ -34,7 +34,7 @@ async fn each_role_is_served_scaled_and_kept_available() {
 async fn pods_are_restricted_and_read_only_and_only_the_consolidator_has_a_token() {
     let namespace = Namespace::with("trial").await;
     let mut workloads = namespace.list("deployments,statefulsets").await;
-    assert_eq!(workloads.len(), 8);
+    assert_eq!(workloads.len(), 9);
     for workload in &workloads {
         let (name, spec) = (name(workload), &pod(workload)["spec"]);
         assert_eq!(
@@ -66,6 +66,7 @@ async fn each_role_gets_only_the_secrets_that_it_needs() {
         "graph: BUS_URL DATABASE_URL INTERNAL_KEY",
         "ingest: BUS_URL DATABASE_URL INTERNAL_KEY MIGRATION_URL",
         "search: BUS_URL DATABASE_URL INDEX_KEY INTERNAL_KEY",
+        "tasks: DATABASE_URL INTERNAL_KEY",
     ];
     assert_eq!(given.collect_vec(), expected);
 }
@@ -110,11 +111,12 @@ async fn network_policies_open_only_the_calls_that_are_made() {
         (!reached.is_empty()).then(|| format!("{}: {reached}", name(caller)))
     });
     let expected = [
-        "consolidator: ingest postgres",
-        "gateway: consolidator graph ingest search",
+        "consolidator: ingest search postgres",
+        "gateway: consolidator graph ingest search tasks",
         "graph: ingest search postgres rabbitmq",
         "ingest: postgres rabbitmq",
-        "search: graph postgres qdrant rabbitmq",
+        "search: graph ingest postgres qdrant rabbitmq",
+        "tasks: postgres",
     ];
     assert_eq!(open.collect_vec(), expected);
 

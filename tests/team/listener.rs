@@ -43,7 +43,7 @@ async fn with_the_services_down_health_says_so_and_the_graph_is_not_passed_off_a
     let (mut team, nowhere) = (Team::stopped().await, Port::reserve());
     team.gateway().set("SCRUBJAY_ROLE", "gateway");
     team.gateway().set("SCRUBJAY_INTERNAL_KEY", INTERNAL_KEY);
-    for peer in ["INGEST", "SEARCH", "GRAPH", "CONSOLIDATOR"] {
+    for peer in ["INGEST", "SEARCH", "GRAPH", "CONSOLIDATOR", "TASKS"] {
         let url = format!("http://{}", nowhere.address());
         team.gateway().set(&format!("SCRUBJAY_{peer}_URL"), &url);
     }

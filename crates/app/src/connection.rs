@@ -145,6 +145,7 @@ impl Identity {
                 search: self_signed(services.search, signer.clone()),
                 graph: self_signed(services.graph, signer.clone()),
                 consolidator: self_signed(services.consolidator, signer.clone()),
+                tasks: self_signed(services.tasks, signer.clone()),
             }
             .with(Credential::None),
         }

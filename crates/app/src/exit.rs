@@ -12,7 +12,7 @@ Exit codes:
   0  success
   1  any other failure
   2  bad usage or invalid input
-  3  no such memory
+  3  no such memory or task
   4  not authenticated, or not allowed
   5  the server is unreachable or unavailable
   6  conflict with what is stored

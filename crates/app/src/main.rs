@@ -18,8 +18,9 @@ use clap::Parser;
 use scrubjay_core::time;
 
 use crate::commands::{
-    backup, bench, config, conflicts, consolidate, explore, export, forget, graph, import, jobs,
-    link, list, mcp, recall, reindex, remember, revise, service, show, stats, status, token,
+    backup, bench, config, conflicts, consolidate, explore, export, forget, graph, import, insight,
+    jobs, kb, link, list, mcp, recall, reindex, remember, revise, service, show, stats, status,
+    task, token,
 };
 
 /// A call makes thousands of small allocations, and frees many on another thread.
@@ -74,6 +75,12 @@ enum Command {
     Consolidate(consolidate::Args),
     /// Read or change the settings by which your memories age
     Config(config::Args),
+    /// Store lessons by subject, and find them again
+    Insight(insight::Args),
+    /// Make and keep knowledge bases of documents and sites
+    Kb(kb::Args),
+    /// Share work items and locks with your team
+    Task(task::Args),
     /// Bring in memories from a file or from another system
     Import(import::Args),
     /// Write out one user's data
@@ -120,6 +127,9 @@ fn run(command: Command) -> Result<()> {
             Command::Health(args) => stats::health(args).await,
             Command::Consolidate(args) => consolidate::run(args).await,
             Command::Config(args) => config::run(args).await,
+            Command::Insight(args) => insight::run(args).await,
+            Command::Kb(args) => kb::run(args).await,
+            Command::Task(args) => task::run(args).await,
             Command::Import(args) => import::run(args).await,
             Command::Export(args) => export::run(args).await,
             Command::Backup(args) => backup::run(args).await,

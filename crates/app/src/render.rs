@@ -3,7 +3,7 @@
 pub(crate) mod graph;
 
 use itertools::Itertools as _;
-use scrubjay_core::text::preview;
+use scrubjay_core::text::{cite, preview};
 use scrubjay_proto::{
     json,
     v1::{Kind, Memory, State, Visibility},
@@ -31,8 +31,18 @@ pub(crate) fn entry(memory: &Memory, remark: &str, max_chars: usize) -> String {
     let heading = heading.into_iter().flatten().filter(|part| !part.is_empty()).join("  ");
     let content = preview(&memory.content, max_chars);
     // The indent keeps a memory's text from passing for another memory's heading.
-    let text = memory.title.lines().chain(content.lines()).map(|line| format!("    {line}"));
+    let citation = citation(memory).unwrap_or_default();
+    let text = [&memory.title, &content, &citation].into_iter().flat_map(|part| part.lines());
+    let text = text.map(|line| format!("    {line}"));
     format!("{heading}\n{}", text.format("\n"))
+}
+
+/// The page and section that a chunk was taken from.
+fn citation(memory: &Memory) -> Option<String> {
+    let details = memory.details.as_ref().filter(|_| memory.kind() == Kind::Chunk)?;
+    let page = cite(memory.source.as_ref().map_or("", |source| &source.uri), &details.page);
+    let place = [&page, &details.section].into_iter().filter(|part| !part.is_empty()).join(": ");
+    (!place.is_empty()).then(|| format!("(from {place})"))
 }
 
 pub(crate) fn day(time: Option<prost_types::Timestamp>) -> Option<String> {

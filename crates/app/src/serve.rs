@@ -2,6 +2,7 @@
 
 mod back_ends;
 mod backups;
+mod crawling;
 mod language_model;
 mod layout;
 mod lease;

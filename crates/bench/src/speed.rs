@@ -1,11 +1,13 @@
 //! Benchmarks of speed and memory. Each starts servers of its own, and measures a floor beside them.
 
+mod crawl;
 mod process;
 mod rate;
 mod scale;
 mod texts;
 mod writes;
 
+pub use crawl::Crawl;
 pub use process::Launcher;
 pub use scale::Scale;
 pub use writes::Writes;

@@ -30,6 +30,8 @@ pub enum Step {
     Index,
     /// Its ids are those of jobs.
     Job,
+    /// Its ids are those of jobs too. Crawls are long, so they have workers of their own.
+    Crawl,
 }
 
 #[async_trait]

@@ -14,6 +14,8 @@ pub struct Facets {
     pub topic_type: String,
     pub observation: String,
     pub concepts: Vec<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub knowledge_base: String,
 }
 
 /// Something that a filter can ask about, besides tags.
@@ -27,6 +29,7 @@ pub enum Facet {
     TopicType,
     Observation,
     Concepts,
+    KnowledgeBase,
     /// [`Facet::GLOBAL`] or [`Facet::PROJECT`].
     Scope,
 }
@@ -44,7 +47,16 @@ impl Facet {
 impl Facets {
     /// Each value that is set. The category is given even when empty, so that its lack can be found.
     pub fn values(&self) -> impl Iterator<Item = (Facet, &str)> {
-        let Self { category, domain, memory_type, frame, topic_type, observation, concepts } = self;
+        let Self {
+            category,
+            domain,
+            memory_type,
+            frame,
+            topic_type,
+            observation,
+            concepts,
+            knowledge_base,
+        } = self;
         [
             (Facet::Category, category),
             (Facet::Domain, domain),
@@ -52,6 +64,7 @@ impl Facets {
             (Facet::Frame, frame),
             (Facet::TopicType, topic_type),
             (Facet::Observation, observation),
+            (Facet::KnowledgeBase, knowledge_base),
         ]
         .into_iter()
         .chain(concepts.iter().map(|concept| (Facet::Concepts, concept)))
@@ -73,6 +86,7 @@ impl Facets {
             topic_type: pick(&self.topic_type, &newer.topic_type),
             observation: pick(&self.observation, &newer.observation),
             concepts: pick(&self.concepts, &newer.concepts),
+            knowledge_base: pick(&self.knowledge_base, &newer.knowledge_base),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Entities, facts and links.
 
 mod link;
+pub mod subjects;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

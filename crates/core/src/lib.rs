@@ -19,6 +19,7 @@ pub mod page;
 #[cfg(test)]
 mod properties;
 pub mod reranker;
+pub mod task;
 pub mod text;
 pub mod time;
 pub mod token;

@@ -24,3 +24,12 @@ pub fn preview(text: &str, max_chars: usize) -> String {
         None => text.to_owned(),
     }
 }
+
+/// Where a chunk is from. Its `page` is a number within the document `uri`, or an address itself.
+pub fn cite(uri: &str, page: &str) -> String {
+    match page {
+        "" => uri.to_owned(),
+        _ if page.starts_with(uri) => page.to_owned(),
+        _ => format!("{uri}, page {page}"),
+    }
+}

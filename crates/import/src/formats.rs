@@ -4,6 +4,7 @@ mod csv;
 mod json;
 mod mcp_memory;
 mod mem0;
+mod memory_access;
 mod scrubjay;
 mod synaptra;
 
@@ -23,6 +24,7 @@ pub struct Format {
 /// The first that recognises a source reads it, so the general ones come last.
 pub static FORMATS: &[Format] = &[
     synaptra::FORMAT,
+    memory_access::FORMAT,
     scrubjay::FORMAT,
     mcp_memory::FORMAT,
     mem0::FORMAT,

@@ -10,6 +10,7 @@ mod input;
 mod json;
 mod record;
 mod sink;
+mod sqlite;
 
 use std::{
     fmt,
@@ -19,7 +20,7 @@ use std::{
 
 pub use encoding_rs::Encoding;
 use scrubjay_core::{Error, ProjectId, Result};
-use scrubjay_proto::v1::import_row::Item;
+use scrubjay_proto::v1::{CreateKnowledgeBaseRequest, ImportedTask, import_row::Item};
 
 pub use crate::{
     dates::DateOrder,
@@ -45,9 +46,17 @@ pub struct Source {
     pub rows: u64,
     /// What is odd about it, but no reason to refuse it.
     pub warnings: Vec<String>,
+    pub besides: Besides,
     input: Input,
     dates: Dates,
     options: Options,
+}
+
+/// What a source holds that is no memory, and so takes a call of its own.
+#[derive(Default)]
+pub struct Besides {
+    pub bases: Vec<(Place, CreateKnowledgeBaseRequest)>,
+    pub tasks: Vec<(Place, Result<ImportedTask>)>,
 }
 
 /// One thing to import, or the reason why it cannot be read.
@@ -77,9 +86,9 @@ impl Source {
         };
         let mut sink = Sink::new(&input, &options, &mut dates, &mut count);
         (format.read)(&input, &mut sink)?;
-        let warnings = sink.warnings;
+        let Sink { warnings, besides, .. } = sink;
         dates.settle()?;
-        Ok(Self { format, rows, warnings, input, dates, options })
+        Ok(Self { format, rows, warnings, besides, input, dates, options })
     }
 
     /// Hands each row to `take`, in an order in which they can be imported, until it fails.

@@ -7,12 +7,13 @@ use scrubjay_core::{Body, Digest, Error, Result};
 use scrubjay_proto::v1::{ImportedMemory, Kind, Memory, Visibility, import_row::Item};
 use serde_json::Value;
 
-use crate::{Options, Place, Row, dates::Dates, input::Input, record};
+use crate::{Besides, Options, Place, Row, dates::Dates, input::Input, record};
 
 pub(crate) struct Sink<'a> {
     pub(crate) warnings: Vec<String>,
+    pub(crate) besides: Besides,
     is_damaged: bool,
-    options: &'a Options,
+    pub(crate) options: &'a Options,
     dates: &'a mut Dates,
     take: &'a mut dyn FnMut(Row) -> Result<()>,
     /// How often each message has been said.
@@ -27,7 +28,15 @@ impl<'a> Sink<'a> {
         take: &'a mut dyn FnMut(Row) -> Result<()>,
     ) -> Self {
         let is_damaged = input.is_damaged;
-        Self { warnings: Vec::new(), is_damaged, options, dates, take, repeats: HashMap::new() }
+        Self {
+            warnings: Vec::new(),
+            besides: Besides::default(),
+            is_damaged,
+            options,
+            dates,
+            take,
+            repeats: HashMap::new(),
+        }
     }
 
     /// Reads a memory from an object whose names and values are spelled as people spell them.

@@ -2,7 +2,7 @@
 
 use itertools::Itertools as _;
 use scrubjay_core::{
-    Body, UserId,
+    Body, Kind, UserId,
     graph::{Entity, EntityKey, Fact, Statements},
     limits,
 };
@@ -119,6 +119,10 @@ pub fn statements(body: &Body, owner: &UserId) -> Statements {
     };
     entities.extend(ends.map(typed));
 
+    if body.kind == Kind::Insight && body.stated.facts.is_empty() {
+        let implied = body.stated.connections().into_iter();
+        facts.extend(implied.map(|each| Fact::new(&each.from.name, &each.relation, &each.to.name)));
+    }
     let fits = |name: &String| !name.trim().is_empty() && limits::check_label("", name).is_ok();
     entities.retain(|entity| fits(&entity.name) && entity.aliases.iter().all(fits));
     facts.retain(|fact| [&fact.subject, &fact.relation, &fact.object].into_iter().all(fits));

@@ -11,7 +11,8 @@ use scrubjay_proto::{
     v1::{
         consolidator_service_client::ConsolidatorServiceClient,
         graph_service_client::GraphServiceClient, ingest_service_client::IngestServiceClient,
-        job_service_client::JobServiceClient, search_service_client::SearchServiceClient,
+        job_service_client::JobServiceClient, knowledge_service_client::KnowledgeServiceClient,
+        search_service_client::SearchServiceClient, task_service_client::TaskServiceClient,
     },
 };
 use tonic::{
@@ -39,6 +40,7 @@ pub struct Services {
     pub search: Transport,
     pub graph: Transport,
     pub consolidator: Transport,
+    pub tasks: Transport,
 }
 
 impl Services {
@@ -63,7 +65,8 @@ impl Services {
             ingest: transport.clone(),
             search: transport.clone(),
             graph: transport.clone(),
-            consolidator: transport,
+            consolidator: transport.clone(),
+            tasks: transport,
         }
     }
 
@@ -153,8 +156,10 @@ clients! {
     ingest: IngestServiceClient on ingest,
     changes: ChangeServiceClient on ingest,
     jobs: JobServiceClient on ingest,
+    knowledge: KnowledgeServiceClient on ingest,
     search: SearchServiceClient on search,
     likeness: LikenessServiceClient on search,
     graph: GraphServiceClient on graph,
     consolidator: ConsolidatorServiceClient on consolidator,
+    tasks: TaskServiceClient on tasks,
 }

@@ -21,6 +21,7 @@ pub use tables::{
     directory::Outlook,
     facts::StoredFact,
     jobs::{Job, JobRole, JobStanding},
+    knowledge,
     mentions::{Alias, Mention},
     model_usage::DailyUsage,
     outbox::{Backlog, Lease, Leased, Outstanding, QueueDepth, Queued, Verdict, Work},
@@ -29,6 +30,7 @@ pub use tables::{
     retention::Reach,
     selection::{Selection, Sieve},
     supersessions::{Cause, Supersession},
+    tasks,
     vectors::{IndexMark, IndexSource, StoredEmbedding},
     walk::{Reached, Walk},
 };

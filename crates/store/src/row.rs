@@ -6,6 +6,7 @@ use scrubjay_core::{
     bus::Step,
     graph::{EntityKey, Relation},
     lifecycle::{Deed, Fading},
+    task::{TaskId, TaskStatus},
 };
 use sqlx::{Row as _, ValueRef as _, any::AnyRow};
 
@@ -56,6 +57,7 @@ columns! {
     bool => |value: i64| Result::<_>::Ok(value != 0);
     f64 => |value: f64| Result::<_>::Ok(value);
     String => |value: String| Result::<_>::Ok(value);
+    TaskId, TaskStatus => |text: &str| text.parse();
     Vec<u8> => |value: Vec<u8>| Result::<_>::Ok(value);
     Timestamp => |micros: i64| Timestamp::from_microsecond(micros);
     Body, Deed, crate::Before, serde_json::Value => |json: &str| serde_json::from_str(json);

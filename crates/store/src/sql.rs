@@ -8,6 +8,7 @@ use scrubjay_core::{
     bus::Step,
     graph::{EntityKey, Relation},
     lifecycle::Fading,
+    task::{LockPath, TaskId, TaskStatus},
 };
 use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::Query};
 
@@ -113,6 +114,7 @@ bind! {
     i32, u32, bool => |value| Integer(Some(value.into()));
     usize => |value| Integer(Some(value.try_into().unwrap_or(i64::MAX)));
     f64 => |value| Real(value);
+    &TaskId, &LockPath, TaskStatus => |value| Text(Some(value.to_string()));
     Vec<u8> => |value| Blob(value);
     String => |value| Text(Some(value));
     Timestamp => |time| Integer(Some(time.as_microsecond()));

@@ -1,4 +1,4 @@
-# What the five Deployments have in common.
+# What the six Deployments have in common.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

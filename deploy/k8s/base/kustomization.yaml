@@ -1,4 +1,4 @@
-# Scrubjay's five roles. Bring PostgreSQL, RabbitMQ, Qdrant and a Secret: see docs/deploy.md.
+# Scrubjay's six roles. Bring PostgreSQL, RabbitMQ, Qdrant and a Secret: see docs/deploy.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: scrubjay
@@ -10,6 +10,7 @@ resources:
   - search.yaml
   - graph.yaml
   - consolidator.yaml
+  - tasks.yaml
   - lease.yaml
   - network.yaml
 
@@ -39,4 +40,5 @@ configMapGenerator:
       - SCRUBJAY_SEARCH_URL=http://search:7411
       - SCRUBJAY_GRAPH_URL=http://graph:7411
       - SCRUBJAY_CONSOLIDATOR_URL=http://consolidator:7411
+      - SCRUBJAY_TASKS_URL=http://tasks:7411
       - SCRUBJAY_INDEX_URL=http://qdrant:6334

@@ -40,7 +40,7 @@ metadata:
 spec:
   podSelector:
     matchExpressions:
-      - {key: app.kubernetes.io/component, operator: In, values: [gateway, ingest, search, graph, consolidator]}
+      - {key: app.kubernetes.io/component, operator: In, values: [gateway, ingest, search, graph, consolidator, tasks]}
   policyTypes: [Ingress]
   ingress:
     - ports: [{port: 7411}]
@@ -56,7 +56,7 @@ metadata:
 spec:
   podSelector:
     matchExpressions:
-      - {key: app.kubernetes.io/component, operator: In, values: [gateway, ingest, search, graph, consolidator]}
+      - {key: app.kubernetes.io/component, operator: In, values: [gateway, ingest, search, graph, consolidator, tasks]}
   policyTypes: [Egress]
   egress:
     - ports: [{port: 4317}]
@@ -64,7 +64,7 @@ spec:
         - namespaceSelector:
             matchLabels: {scrubjay/monitoring: "true"}
 ---
-# The four policies after this one say who may call whom.
+# The five policies after this one say who may call whom.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -79,7 +79,7 @@ spec:
       to:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/component, operator: In, values: [ingest, search, graph, consolidator]}
+              - {key: app.kubernetes.io/component, operator: In, values: [ingest, search, graph, consolidator, tasks]}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -141,6 +141,20 @@ spec:
         - podSelector:
             matchLabels: {app.kubernetes.io/component: gateway}
 ---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: tasks-callers
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/component: tasks}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 7411}]
+      from:
+        - podSelector:
+            matchLabels: {app.kubernetes.io/component: gateway}
+---
 # The base cannot know where the servers are, so the rest name only ports. Add a `to` in an overlay.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -149,7 +163,7 @@ metadata:
 spec:
   podSelector:
     matchExpressions:
-      - {key: app.kubernetes.io/component, operator: In, values: [ingest, search, graph, consolidator]}
+      - {key: app.kubernetes.io/component, operator: In, values: [ingest, search, graph, consolidator, tasks]}
   policyTypes: [Egress]
   egress:
     - ports: [{port: 5432}]

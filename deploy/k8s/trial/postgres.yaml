@@ -58,4 +58,4 @@ spec:
       from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/component, operator: In, values: [ingest, search, graph, consolidator]}
+              - {key: app.kubernetes.io/component, operator: In, values: [ingest, search, graph, consolidator, tasks]}

@@ -2,7 +2,7 @@
 
 use itertools::Itertools as _;
 pub(super) use scrubjay_core::text::CAUTION;
-use scrubjay_core::text::preview;
+use scrubjay_core::text::{cite, preview};
 use scrubjay_proto::{json, v1};
 use serde_json::{Map, Value, json};
 
@@ -131,7 +131,10 @@ impl Card {
         let labelled = |label: &str, value: Option<String>| Some(format!("{label} {}", value?));
         let tags = self.memory.get("tags").and_then(Value::as_array);
         let tags = tags.map(|tags| tags.iter().filter_map(Value::as_str).map(quote).join(" "));
-        let due = self.memory.get("details").and_then(|details| details["due_at"].as_str());
+        let detail = |name| self.memory.get("details")?.get(name)?.as_str();
+        let uri = self.memory.get("source").and_then(|source| source["uri"].as_str());
+        let cited = uri.filter(|_| self.text("kind") == Some("chunk"));
+        let page = detail("page").map(|page| cite(cited.unwrap_or_default(), page));
         let notes = [
             self.text("occurred_at").map(day),
             labelled("by", plain("owner")),
@@ -146,9 +149,12 @@ impl Card {
             ),
             labelled("valid from", self.text("valid_from").map(day)),
             labelled("valid to", self.text("valid_to").map(day)),
-            labelled("due", due.map(day)),
+            labelled("due", detail("due_at").map(day)),
             labelled("speaker", self.text("speaker").map(quote)),
-            labelled("title", self.text("title").map(quote)),
+            // A chunk's title is made of its headings.
+            labelled("section", detail("section").map(quote))
+                .or_else(|| labelled("title", self.text("title").map(quote))),
+            labelled("from", page.as_deref().or(cited).map(quote)),
             labelled("tags", tags),
             self.excerpt.then(|| "excerpt".to_owned()),
         ];

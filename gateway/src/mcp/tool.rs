@@ -82,6 +82,10 @@ impl Parameters {
         self
     }
 
+    pub(crate) fn requires(&self, name: &str) -> bool {
+        self.required.contains(&name)
+    }
+
     fn schema(&self) -> Map<String, Value> {
         let required = (!self.required.is_empty()).then(|| ("required", json!(self.required)));
         let members = [("type", json!("object")), ("properties", json!(self.properties))];

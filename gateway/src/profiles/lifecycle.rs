@@ -7,7 +7,7 @@ mod shapes;
 mod tools;
 mod upkeep;
 
-use axum::{Router, http::StatusCode, routing::get};
+use axum::Router;
 use scrubjay_core::{Error, ErrorKind, Result, text::preview};
 use scrubjay_proto::v1::{GetMemoryRequest, Memory};
 use scrubjay_runtime::Clients;
@@ -18,14 +18,7 @@ use crate::problem;
 pub(super) static PROFILE: Profile = Profile {
     name: "lifecycle",
     key_rule: None,
-    probes: |reports| {
-        let is_ready = move || reports.borrow().is_ready();
-        let health = async move || match is_ready() {
-            true => (StatusCode::OK, "ok"),
-            false => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
-        };
-        Router::new().route("/health", get(health))
-    },
+    probes: super::plain_health,
     tools: &tools::SET,
     routes: Router::new,
     refuse: problem::refuse,

@@ -70,7 +70,7 @@ fn read_labels(
     Ok(groups)
 }
 
-fn wanted(filter: &v1::FacetFilter) -> [(Facet, &Vec<String>); 7] {
+fn wanted(filter: &v1::FacetFilter) -> [(Facet, &Vec<String>); 8] {
     [
         (Facet::Category, &filter.categories),
         (Facet::Domain, &filter.domains),
@@ -79,5 +79,6 @@ fn wanted(filter: &v1::FacetFilter) -> [(Facet, &Vec<String>); 7] {
         (Facet::TopicType, &filter.topic_types),
         (Facet::Observation, &filter.observations),
         (Facet::Concepts, &filter.concepts),
+        (Facet::KnowledgeBase, &filter.knowledge_bases),
     ]
 }

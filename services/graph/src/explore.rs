@@ -5,11 +5,12 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools as _;
 use scrubjay_core::{
-    Error, Memory, MemoryId, Principal, Result,
+    Error, Kind, Memory, MemoryId, Principal, Result,
     graph::{Entity, EntityKey, Relation},
     limits,
+    text::{TermCounts, query_terms},
 };
-use scrubjay_proto::v1::{ExploreRequest, ExploreResponse, Neighbour};
+use scrubjay_proto::v1::{self, ExploreRequest, ExploreResponse, Neighbour, RecallRequest};
 use scrubjay_store::Mention;
 
 use crate::{
@@ -38,12 +39,53 @@ impl Graph {
         let limit = limits::count_or("limit", request.limit, DEFAULT_LIMIT, limits::HITS)?;
         let mut explorer =
             Explorer { view: view!(self, caller, request), depth, limit, truncated: false };
-        let reply = match (request.entity.trim(), request.id.trim()) {
+        let mut reply = match (request.entity.trim(), request.id.trim()) {
             (name, "") if !name.is_empty() => explorer.entity(name).await?,
             ("", id) if !id.is_empty() => explorer.memory(id.parse()?).await?,
             _ => return Err(Error::invalid("give either an entity or a memory's id")),
         };
-        Ok(ExploreResponse { truncated: explorer.truncated, ..reply })
+        reply.truncated = explorer.truncated;
+        if let Some(entity) = &reply.entity
+            && explorer.view.reader.has_any(Kind::Chunk).await?
+        {
+            drop(explorer);
+            let ExploreRequest { project, as_of, known_at, .. } = request;
+            let recall = RecallRequest {
+                project,
+                as_of,
+                known_at,
+                limit: limit as i32,
+                ..Default::default()
+            };
+            reply.documentation = self.documentation(caller, &entity.name, recall).await;
+        }
+        let filed =
+            reply.insights.iter().chain(&reply.documentation).map(|each| &each.id).collect_vec();
+        reply.memories.retain(|memory| !filed.contains(&&memory.id));
+        Ok(reply)
+    }
+
+    /// By recall, since rules do not take a phrase such as "connection pool" for a mention. With
+    /// search down, the chunks that the graph does know stay among the other memories.
+    async fn documentation(
+        &self,
+        caller: Principal,
+        name: &str,
+        request: RecallRequest,
+    ) -> Vec<v1::Memory> {
+        let request = RecallRequest {
+            query: name.to_owned(),
+            kinds: vec![v1::Kind::Chunk.into()],
+            ..request
+        };
+        let found = self.peers.acting_as(caller).search().recall(request).await;
+        let hits = found.into_iter().flat_map(|found| found.into_inner().hits);
+        let terms = query_terms(name);
+        let names_it = |chunk: &v1::Memory| {
+            let held = TermCounts::of(&chunk.content);
+            !terms.is_empty() && terms.iter().all(|&term| held.weight(term) > 0.0)
+        };
+        hits.filter_map(|hit| hit.memory).filter(names_it).collect()
     }
 }
 
@@ -77,7 +119,9 @@ impl Explorer {
         let conflicts = self.view.reader.conflicts(&newest).await?;
         let conflicts = self.view.open_conflicts(conflicts).await?;
         let history = self.replaced_by(&newest).await?;
+        let insights = self.insights(&identity[0].key).await?;
         Ok(ExploreResponse {
+            insights: self.view.openings(insights),
             neighbours: self.neighbours((entity.name.clone(), ids), keys).await?,
             entity: Some(entity),
             facts: self.cut(facts),
@@ -128,6 +172,16 @@ impl Explorer {
             memory: Some(self.view.opening(memory)),
             ..ExploreResponse::default()
         })
+    }
+
+    async fn insights(&mut self, key: &EntityKey) -> Result<Vec<Memory>> {
+        let View { reader, lens } = &mut self.view;
+        if !reader.has_any(Kind::Insight).await? {
+            return Ok(Vec::new());
+        }
+        let mentions = reader.mentioning(lens, key, &[Kind::Insight], None, self.limit + 1).await?;
+        let ids = self.cut(mentions.iter().map(|each| each.memory_id).collect());
+        self.view.load_in_order(&ids).await
     }
 
     /// What these memories replaced, and what that replaced in its turn. Newest first.

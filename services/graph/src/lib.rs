@@ -7,6 +7,7 @@ mod explore;
 mod facts;
 mod learning;
 mod search;
+mod subjects;
 mod view;
 mod walk;
 
@@ -39,5 +40,8 @@ rpcs! {
         review_memory(ReviewMemoryRequest) -> Review = review;
         list_related(ListRelatedRequest) -> ListRelatedResponse = related;
         list_links(ListLinksRequest) -> ListLinksResponse = links;
+        list_mentions(ListMentionsRequest) -> ListMentionsResponse = mentioning;
+        find_sharing(FindSharingRequest) -> FindSharingResponse = sharing;
+        list_subject_relations(ListSubjectRelationsRequest) -> ListSubjectRelationsResponse = relations;
     }
 }

@@ -21,7 +21,7 @@ use scrubjay_runtime::blocking;
 use scrubjay_store::{Durability, JobRole, JobStanding};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::{budget::OVER_BUDGET, order::Order};
+pub(crate) use self::{answer::plain_schema, budget::OVER_BUDGET, order::Order};
 use self::{
     known::Known,
     order::Placement,

@@ -16,7 +16,7 @@ use scrubjay_runtime::{Failures, Handler, Tasks, Worker, trace};
 use scrubjay_store::{Durability, JobRole, JobStanding, Work};
 use serde::{Deserialize, Serialize};
 
-use crate::{Ingest, extraction};
+use crate::{Ingest, extraction, knowledge};
 
 /// So many jobs run at once in a process, and one that hangs holds up none of the others.
 const WORKERS: usize = 4;
@@ -42,6 +42,16 @@ pub(crate) enum Task {
     Extraction(extraction::Task),
     /// Extraction was asked for, and there was no model.
     NoExtraction,
+    Crawl(knowledge::Task),
+}
+
+impl Task {
+    fn step(&self) -> Step {
+        match self {
+            Self::Extraction(_) | Self::NoExtraction => Step::Job,
+            Self::Crawl(_) => Step::Crawl,
+        }
+    }
 }
 
 impl Progress {
@@ -56,6 +66,7 @@ impl Progress {
 }
 
 pub(crate) fn start_workers(ingest: &Ingest, worker: Worker, tasks: &Tasks) {
+    knowledge::start_workers(ingest, &worker, tasks);
     // With no model one is enough, to fail the jobs that were queued when there was one.
     let (count, tries) =
         ingest.extractor.as_ref().map_or((1, 1), |extractor| (WORKERS, extractor.tries));
@@ -120,7 +131,9 @@ impl Ingest {
         let mut writer = self.store.write(&caller.tenant, Durability::Synced).await?;
         let job: Job = writer.job(&caller.user, id, now).await?.ok_or_else(|| no_such_job(id))?;
         match job.standing {
-            JobStanding::Failed(_) => writer.queue_job(&job, trace::current(), now).await?,
+            JobStanding::Failed(_) => {
+                writer.queue_job(job.progress.task.step(), &job, trace::current(), now).await?
+            }
             JobStanding::Queued(_) | JobStanding::Running => {}
             JobStanding::Finished(_) => {
                 return Err(Error::new(ErrorKind::Conflict, format!("job {id} has finished"))
@@ -148,6 +161,10 @@ fn no_such_job(id: JobId) -> Error {
 
 fn to_wire(job: Job) -> v1::Job {
     let Progress { task, done, total, stored, tokens, rejected, rejections } = job.progress;
+    let kind = match task {
+        Task::Extraction(_) | Task::NoExtraction => JobKind::Extraction,
+        Task::Crawl(_) => JobKind::Crawl,
+    };
     let (state, reason) = match (&job.standing, task) {
         (JobStanding::Queued(reason), _) => (JobState::Queued, reason.clone().unwrap_or_default()),
         (JobStanding::Running, _) => (JobState::Running, String::new()),
@@ -156,6 +173,10 @@ fn to_wire(job: Job) -> v1::Job {
             JobState::Completed,
             "there is no language model, so the text is stored as it is".to_owned(),
         ),
+        (_, Task::Crawl(_)) if done < total => (JobState::Partial, "it was stopped".to_owned()),
+        (_, Task::Crawl(_)) if rejected > 0 => {
+            (JobState::Partial, format!("{rejected} of the pages could not be read"))
+        }
         _ if rejected > 0 => {
             (JobState::Partial, format!("{rejected} of the model's answers could not be used"))
         }
@@ -163,7 +184,7 @@ fn to_wire(job: Job) -> v1::Job {
     };
     v1::Job {
         id: job.id.to_string(),
-        kind: JobKind::Extraction.into(),
+        kind: kind.into(),
         state: state.into(),
         reason,
         done,

@@ -7,7 +7,9 @@ mod create;
 mod extraction;
 mod forget;
 mod import;
+mod insights;
 mod jobs;
+mod knowledge;
 mod links;
 mod pairs;
 mod preferences;
@@ -18,6 +20,7 @@ mod retry;
 mod update;
 
 use scrubjay_core::limits;
+use scrubjay_crawl::Crawler;
 use scrubjay_proto::{
     internal::{self, change_service_server::ChangeServiceServer},
     v1::{self, ingest_service_server::IngestServiceServer, job_service_server::JobServiceServer},
@@ -36,18 +39,25 @@ struct Ingest {
     committer: Committer,
     /// Nothing when there is no language model.
     extractor: Option<Extractor>,
+    crawler: Crawler,
 }
 
 /// Starts the service's background tasks, and returns its routes.
-pub fn start(worker: Worker, extractor: Option<Extractor>, tasks: &Tasks) -> Routes {
+pub fn start(
+    worker: Worker,
+    extractor: Option<Extractor>,
+    crawler: Crawler,
+    tasks: &Tasks,
+) -> Routes {
     let Worker { store, relay, .. } = worker.clone();
     tasks.spawn_abortable(prune::keep_pruning(store.clone()));
     let committer = Committer::start(store.clone(), relay.clone());
-    let ingest = Ingest { store, relay, committer, extractor };
+    let ingest = Ingest { store, relay, committer, extractor, crawler };
     jobs::start_workers(&ingest, worker, tasks);
     Routes::new(
         IngestServiceServer::new(ingest.clone()).max_decoding_message_size(limits::REQUEST_BYTES),
     )
+    .add_service(knowledge::server(ingest.clone()))
     .add_service(JobServiceServer::new(ingest.clone()))
     .add_service(ChangeServiceServer::new(ingest))
 }
@@ -66,6 +76,7 @@ rpcs! {
         get_lifecycle(GetLifecycleRequest) -> Lifecycle = lifecycle;
         update_lifecycle(UpdateLifecycleRequest) -> Lifecycle = prefer;
         import_memories(ImportMemoriesRequest) -> ImportMemoriesResponse = import;
+        create_insights(CreateInsightsRequest) -> CreateInsightsResponse = store_insights;
     }
 }
 

@@ -38,6 +38,7 @@ impl Search {
         request: ListMemoriesRequest,
     ) -> Result<ListMemoriesResponse> {
         limits::check_label("thread", &request.thread)?;
+        limits::check_label("id_prefix", &request.id_prefix)?;
         let states = State::read_all("states", &request.states)?;
         limits::check_text("text", &request.text, limits::QUERY_CHARS)?;
         let terms = query_terms(&request.text);
@@ -48,6 +49,7 @@ impl Search {
         let selection = Selection {
             filter: Filter::try_from(&request)?,
             states: if states.is_empty() { vec![State::Active] } else { states },
+            id_prefix: Some(request.id_prefix).filter(|prefix| !prefix.is_empty()),
             thread: Some(request.thread).filter(|thread| !thread.is_empty()),
             sieve: Sieve {
                 terms,
@@ -57,7 +59,13 @@ impl Search {
             },
             ..Selection::all(&caller.user, time::now())
         };
-        let arguments = (&selection.filter, &selection.states, &selection.thread, &selection.sieve);
+        let arguments = (
+            &selection.filter,
+            &selection.states,
+            &selection.thread,
+            &selection.sieve,
+            &selection.id_prefix,
+        );
         let page = Page::new(request.page_size, &request.page_token, &arguments)?;
         let mut reader = self.store.read(&caller.tenant).await?;
         let mut memories = reader.list(&selection, page.after, page.fetch_size()).await?;

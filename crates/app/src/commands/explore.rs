@@ -49,6 +49,8 @@ fn describe(found: &ExploreResponse) -> String {
     let sections = [
         ("Facts", render::lines(&found.facts, graph::fact, "")),
         ("Conflicts", render::entries(found.conflicts.iter().map(graph::conflict), "")),
+        ("Insights", render::openings(&found.insights, "")),
+        ("Documentation", render::openings(&found.documentation, "")),
         ("Memories", render::openings(&found.memories, "")),
         ("History", render::openings(&found.history, "")),
         ("Sources", render::openings(&found.sources, "")),

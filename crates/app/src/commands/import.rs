@@ -1,5 +1,6 @@
 //! `scrubjay import`.
 
+mod besides;
 mod report;
 mod upload;
 
@@ -59,12 +60,13 @@ pub(crate) async fn run(args: Args) -> Result<()> {
     let Args { path, source_format, project, shared, tags, date_order, encoding, .. } = args;
     let options = Options { format: source_format, encoding, date_order, project, shared, tags };
     let clients = args.client.connect().await?;
-    let source = task::spawn_blocking(|| Source::open(path, options)).await??;
+    let mut source = task::spawn_blocking(|| Source::open(path, options)).await??;
     source.warnings.iter().for_each(|warning| output::note(format_args!("warning: {warning}")));
 
     let progress =
         ProgressBar::new(source.rows).with_style(ProgressStyle::with_template(PROGRESS)?);
-    let report = Report::new(source.format.name, args.dry_run, args.format, progress);
+    let mut report = Report::new(source.format.name, args.dry_run, args.format, progress);
+    besides::send(&clients, std::mem::take(&mut source.besides), &mut report).await?;
     let mut upload = Upload::new(clients, report);
     let (sender, mut rows) = mpsc::channel(ROWS_AHEAD);
     let reading = task::spawn_blocking(move || {

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use scrubjay_core::limits;
-use scrubjay_proto::v1;
 
 use super::fields::{or_empty, positive};
 use crate::output::{self, Format};
@@ -16,7 +15,7 @@ pub(super) trait Page: Default + prost::Name {
 
 macro_rules! pages {
     ($($page:ident.$items:ident),+) => {$(
-        impl Page for v1::$page {
+        impl $crate::commands::pages::Page for scrubjay_proto::v1::$page {
             fn next_token(&self) -> &str {
                 &self.next_page_token
             }
@@ -28,12 +27,14 @@ macro_rules! pages {
         }
     )+};
 }
+pub(super) use pages;
 
 pages!(
     ListMemoriesResponse.memories,
     ListMemoryVersionsResponse.versions,
     ListRelatedResponse.related,
     ListLinksResponse.links,
+    ListMentionsResponse.memories,
     ListRunsResponse.runs,
     ListActionsResponse.actions,
     ListEntitiesResponse.entities,

@@ -78,7 +78,7 @@ impl Layout {
             Role::Gateway => callee != Role::Gateway,
             Role::Consolidator | Role::Graph => matches!(callee, Role::Search | Role::Ingest),
             Role::Search => callee == Role::Ingest,
-            Role::Ingest => false,
+            Role::Ingest | Role::Tasks => false,
         })
     }
 

@@ -10,7 +10,10 @@ use scrubjay_gateway::Profile;
 use scrubjay_provider::Provider;
 use url::Url;
 
-use super::{backups::BackupArgs, language_model::LanguageModelArgs, lifecycle::LifecycleArgs};
+use super::{
+    backups::BackupArgs, crawling::CrawlArgs, language_model::LanguageModelArgs,
+    lifecycle::LifecycleArgs,
+};
 use crate::{connection::parse_url, data_folder::DataArgs, input::Unquoted, profiles::DefaultUser};
 
 /// lapin reports each try at connecting, where the bus reports each outage.
@@ -96,6 +99,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     pub(super) language_model: LanguageModelArgs,
     #[command(flatten)]
+    pub(super) crawling: CrawlArgs,
+    #[command(flatten)]
     pub(super) back_ends: BackEnds,
     #[command(flatten)]
     pub(super) peers: PeerUrls,
@@ -113,6 +118,7 @@ pub(super) enum Role {
     Search,
     Graph,
     Consolidator,
+    Tasks,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -161,6 +167,10 @@ pub(super) struct PeerUrls {
     #[arg(long, env = "SCRUBJAY_CONSOLIDATOR_URL", value_name = "URLS", value_delimiter = ',')]
     #[arg(value_parser = Unquoted(parse_url))]
     consolidator_url: Vec<Url>,
+    /// The same for tasks
+    #[arg(long, env = "SCRUBJAY_TASKS_URL", value_name = "URLS", value_delimiter = ',')]
+    #[arg(value_parser = Unquoted(parse_url))]
+    tasks_url: Vec<Url>,
 }
 
 impl PeerUrls {
@@ -171,6 +181,7 @@ impl PeerUrls {
             Role::Search => &self.search_url,
             Role::Graph => &self.graph_url,
             Role::Consolidator => &self.consolidator_url,
+            Role::Tasks => &self.tasks_url,
         }
     }
 }

@@ -17,14 +17,16 @@ use tower::ServiceExt as _;
 use super::{Process, listeners::ProfilePort, settings::Role, tls};
 
 /// The gRPC services that each role serves.
-const SERVICES: [(Role, &str); 7] = [
+const SERVICES: [(Role, &str); 9] = [
     (Role::Ingest, "scrubjay.v1.IngestService"),
     (Role::Ingest, "scrubjay.v1.JobService"),
+    (Role::Ingest, "scrubjay.v1.KnowledgeService"),
     (Role::Ingest, "scrubjay.internal.v1.ChangeService"),
     (Role::Search, "scrubjay.v1.SearchService"),
     (Role::Search, "scrubjay.internal.v1.LikenessService"),
     (Role::Graph, "scrubjay.v1.GraphService"),
     (Role::Consolidator, "scrubjay.v1.ConsolidatorService"),
+    (Role::Tasks, "scrubjay.v1.TaskService"),
 ];
 
 impl Process {
@@ -53,14 +55,17 @@ impl Process {
 
     async fn remote_services(&self) -> Result<Services> {
         let (mut services, trust) = (Services::absent(), tls::trust(&self.args.tls)?);
-        for role in [Role::Ingest, Role::Search, Role::Graph, Role::Consolidator] {
+        for role in [Role::Ingest, Role::Search, Role::Graph, Role::Consolidator, Role::Tasks] {
             // Search never calls graph, but recall says when graph is down.
             let watched = role == Role::Graph && self.layout.runs(Role::Search);
             let urls = self.args.peers.of(role);
             if self.layout.runs(role) || urls.is_empty() || !(self.layout.calls(role) || watched) {
                 continue;
             }
-            let repeats = if role == Role::Ingest { Repeats::Unsafe } else { Repeats::Safe };
+            let repeats = match role {
+                Role::Ingest | Role::Tasks => Repeats::Unsafe,
+                _ => Repeats::Safe,
+            };
             let replicas = Replicas::new(role.into(), urls.to_vec(), trust.clone(), repeats);
             *transport_of(role, &mut services) = replicas.transport();
             let refresh = move || replicas.clone().refresh();
@@ -80,8 +85,12 @@ impl Process {
         if layout.runs(Role::Ingest) {
             scrubjay_ingest::set_defaults(store, &args.lifecycle.read()?).await?;
             let extractor = args.language_model.open()?;
-            peers.services.ingest =
-                guarded(scrubjay_ingest::start(worker.clone(), extractor, tasks));
+            peers.services.ingest = guarded(scrubjay_ingest::start(
+                worker.clone(),
+                extractor,
+                args.crawling.open()?,
+                tasks,
+            ));
         }
         if layout.runs(Role::Search) {
             let (index, embedder) = tokio::join!(self.open_index(store), self.open_embedder(store));
@@ -110,6 +119,9 @@ impl Process {
             let consolidator =
                 scrubjay_consolidator::start(store.clone(), peers.clone(), schedule, tasks);
             peers.services.consolidator = guarded(consolidator);
+        }
+        if layout.runs(Role::Tasks) {
+            peers.services.tasks = guarded(scrubjay_tasks::start(store.clone()));
         }
         Ok(())
     }
@@ -168,6 +180,7 @@ fn transport_of(role: Role, services: &mut Services) -> &mut Transport {
         Role::Search => &mut services.search,
         Role::Graph => &mut services.graph,
         Role::Consolidator => &mut services.consolidator,
+        Role::Tasks => &mut services.tasks,
         Role::Gateway => unreachable!("nothing calls the gateway"),
     }
 }

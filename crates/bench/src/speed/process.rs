@@ -45,13 +45,22 @@ pub(super) struct Process {
 impl Launcher {
     /// Starts a server with default settings on `folder`, and waits until it listens.
     pub(super) async fn start(&self, folder: &Path, embedding: Embedding) -> Result<Process> {
+        self.start_with(folder, embedding, &[]).await
+    }
+
+    pub(super) async fn start_with(
+        &self,
+        folder: &Path,
+        embedding: Embedding,
+        flags: &[&str],
+    ) -> Result<Process> {
         let (address, log) = (folder.join("address"), folder.join("server.log"));
         fs::create_dir_all(folder)?;
         if address.exists() {
             fs::remove_file(&address)?;
         }
         let mut command = self.command(folder, embedding);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&log)?);
+        command.args(flags).stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&log)?);
 
         let launched = Instant::now();
         let mut child =

@@ -65,6 +65,10 @@ pub struct Details {
     pub due_at: Option<Timestamp>,
     pub attendees: Vec<String>,
     pub page: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub section: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub original: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -188,7 +192,8 @@ impl Body {
     pub fn size(&self) -> usize {
         const FIXED_FIELDS: usize = 512;
         let metadata = self.metadata.iter().flat_map(|(key, value)| [key, value]);
-        let texts = [&self.content, &self.title, &self.source.uri, &self.details.page];
+        let Details { page, section, original, .. } = &self.details;
+        let texts = [&self.content, &self.title, &self.source.uri, page, section, original];
         let texts = texts.into_iter().chain(metadata).chain(&self.tags).chain(self.stated.texts());
         FIXED_FIELDS + texts.chain(&self.details.attendees).map(String::len).sum::<usize>()
     }
@@ -202,6 +207,8 @@ impl Body {
         limits::check_text("title", &self.title, limits::TITLE_CHARS)?;
         limits::check_text("source.uri", &self.source.uri, limits::URI_CHARS)?;
         limits::check_text("details.page", &self.details.page, limits::URI_CHARS)?;
+        limits::check_text("details.section", &self.details.section, limits::URI_CHARS)?;
+        limits::check_text("details.original", &self.details.original, limits::CONTENT_CHARS)?;
         for (field, count, limit) in [
             ("tags", self.tags.len(), limits::TAGS),
             ("metadata", self.metadata.len(), limits::METADATA_ENTRIES),

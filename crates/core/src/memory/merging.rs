@@ -2,7 +2,7 @@
 
 use itertools::Itertools as _;
 
-use crate::{Body, Memory, MemoryId, limits};
+use crate::{Body, Kind, Memory, MemoryId, limits};
 
 const MERGE_MARK: &str = "\n\n[Merged from ";
 
@@ -27,6 +27,17 @@ impl Body {
             body.metadata.entry(key.clone()).or_insert_with(|| value.clone());
         }
         body.facets = self.facets.overlaid_with(&repeat.facets);
+        if self.kind == Kind::Insight {
+            // These are its domains, which gather as its tags do.
+            body.facets.concepts = self
+                .facets
+                .concepts
+                .iter()
+                .chain(&repeat.facets.concepts)
+                .unique()
+                .cloned()
+                .collect();
+        }
         body.stated.absorb(&repeat.stated);
         body.pinned |= repeat.pinned;
         // It lasts as long as either write asked.

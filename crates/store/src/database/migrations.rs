@@ -16,7 +16,8 @@ macro_rules! scripts {
     };
 }
 
-const SCRIPTS: &[(&str, &str)] = &scripts!["0001_memories", "0002_graph", "0003_lifecycle"];
+const SCRIPTS: &[(&str, &str)] =
+    &scripts!["0001_memories", "0002_graph", "0003_lifecycle", "0004_tasks", "0005_knowledge"];
 
 pub(super) const LATEST_VERSION: usize = SCRIPTS.len();
 

@@ -98,9 +98,9 @@ impl Reader {
     ) -> Result<Vec<Job<Progress>>> {
         let query = sql!(
             "SELECT j.id, j.created_at, j.progress, j.finished_at, o.parked, o.leased_until, o.reason \
-             FROM jobs j LEFT JOIN outbox o ON o.step = ? AND o.memory_id = j.id \
+             FROM jobs j LEFT JOIN outbox o ON o.step IN ? AND o.memory_id = j.id \
              WHERE j.tenant = ? AND j.owner = ? ?",
-            Step::Job,
+            Sql::list([Step::Job, Step::Crawl]),
             &self.tenant,
             owner,
             rest,
@@ -146,16 +146,14 @@ impl Writer {
     /// Puts a job in the outbox, with all of its tries ahead of it.
     pub async fn queue_job<Progress>(
         &mut self,
+        step: Step,
         job: &Job<Progress>,
         trace: String,
         now: Timestamp,
     ) -> Result<()> {
         let (tenant, owner) = (self.tenant.clone(), job.owner.clone());
-        self.enqueue(
-            [Work { step: Step::Job, memory_id: MemoryId(job.id.0), tenant, owner, trace }],
-            now,
-        )
-        .await
+        self.enqueue([Work { step, memory_id: MemoryId(job.id.0), tenant, owner, trace }], now)
+            .await
     }
 
     pub async fn add_to_job(

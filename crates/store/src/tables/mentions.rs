@@ -2,10 +2,11 @@
 
 use itertools::Itertools as _;
 use scrubjay_core::{
-    MemoryId, Result,
+    Kind, MemoryId, Result,
     graph::{EntityKey, Statements},
 };
 
+use super::selection::walks_tenant;
 use crate::{
     Lens, Reader, Writer,
     row::Row,
@@ -55,6 +56,38 @@ impl Reader {
             mentions.extend(self.session.fetch(query, read).await?);
         }
         Ok(mentions)
+    }
+
+    /// The memories of these kinds, or of any, that mention an entity, with ids below `before`, newest first.
+    pub async fn mentioning(
+        &mut self,
+        lens: &Lens,
+        entity: &EntityKey,
+        kinds: &[Kind],
+        before: Option<MemoryId>,
+        limit: usize,
+    ) -> Result<Vec<Mention>> {
+        let query = sql!(
+            "SELECT ? ? AND x.entity = ? ? ? ORDER BY x.memory_id DESC LIMIT ?",
+            columns(),
+            self.by_entity(lens),
+            entity,
+            if kinds.is_empty() { sql!("") } else { sql!("AND m.kind IN ?", Sql::list(kinds)) },
+            before.map(|id| sql!("AND x.memory_id < ?", id)).unwrap_or_default(),
+            limit,
+        );
+        self.session.fetch(query, read).await
+    }
+
+    /// Whether anybody in the tenant has a memory of this kind. It only spares a longer search.
+    pub async fn has_any(&mut self, kind: Kind) -> Result<bool> {
+        let query = sql!(
+            "SELECT 1 FROM memories m WHERE m.tenant = ? AND m.kind = ? AND ? LIMIT 1",
+            &self.tenant,
+            kind,
+            walks_tenant()
+        );
+        Ok(!self.session.fetch(query, |_| Ok(())).await?.is_empty())
     }
 
     /// What these memories mention. Access is the caller's to check.

@@ -20,6 +20,8 @@ pub struct Selection {
     pub states: Vec<State>,
     /// Any of these; empty for all.
     pub ids: Vec<MemoryId>,
+    /// Of its id, or the one that it was imported with.
+    pub id_prefix: Option<String>,
     pub thread: Option<String>,
     pub only_own: bool,
     pub only_pinned: bool,
@@ -65,6 +67,7 @@ impl Selection {
             filter: Filter::default(),
             states: Vec::new(),
             ids: Vec::new(),
+            id_prefix: None,
             thread: None,
             only_own: false,
             only_pinned: false,
@@ -87,6 +90,10 @@ impl Selection {
             until.map(|until| sql!("m.occurred_at <= ?", until)),
             (!self.states.is_empty()).then(|| sql!("(?)", Sql::join(" OR ", states))),
             (!self.ids.is_empty()).then(|| sql!("m.id IN ?", Sql::list(&self.ids))),
+            self.id_prefix.as_ref().map(|prefix| {
+                let range = sql!("BETWEEN ? AND ?", prefix, format!("{prefix}{}", char::MAX));
+                sql!("(m.id ? OR m.former_id ?)", range.clone(), range)
+            }),
             self.thread.as_ref().map(|thread| sql!("m.thread = ?", thread)),
             self.only_own.then(|| sql!("m.owner = ?", &self.user)),
             self.only_pinned.then(|| sql!("m.pinned = 1")),

@@ -16,7 +16,7 @@ use super::{
     fields::{self, TimeRange},
     require, shapes,
 };
-use crate::profiles::{paging, record_kinds, reply};
+use crate::profiles::{paging, record_kinds, reply, shown_id};
 
 const PREVIEW_CHARS: usize = 100;
 const DEFAULT_LIST: usize = 50;
@@ -53,7 +53,7 @@ fn hit(FusedHit { memory, score, found_by, contradictions }: FusedHit) -> Option
         let (link, memory) = link.zip(memory)?;
         let preview = shapes::opening(&memory.content, PREVIEW_CHARS);
         Some(
-            json!({"memory_id": shapes::id(&memory), "content_preview": preview, "strength": link.strength}),
+            json!({"memory_id": shown_id(&memory), "content_preview": preview, "strength": link.strength}),
         )
     };
     let mut whole = shapes::memory(&memory?);
@@ -94,7 +94,7 @@ pub(super) async fn get(clients: Clients, input: Get) -> Result<Value> {
     let relationship = |LinkedMemory { link, memory: other }| {
         let (link, other) = link.zip(other)?;
         Some(json!({
-            "memory_id": shapes::id(&other),
+            "memory_id": shown_id(&other),
             "rel_type": shapes::relation(&link),
             "strength": link.strength,
             "direction": if link.source_id == memory.id { "outgoing" } else { "incoming" },

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{fields, find, require, shapes};
-use crate::profiles::reply;
+use crate::profiles::{reply, shown_id};
 
 #[derive(Deserialize)]
 pub(super) struct Store {
@@ -149,7 +149,7 @@ pub(super) async fn restore(clients: Clients, input: Targets) -> Result<Value> {
     }
     Ok(match is_single {
         true => restored.first().map(shapes::memory).into(),
-        false => json!({"restored": Value::from_iter(restored.iter().map(shapes::id))}),
+        false => json!({"restored": Value::from_iter(restored.iter().map(shown_id))}),
     })
 }
 

@@ -1,25 +1,21 @@
 //! Memories, links and versions as the tools show them.
 
 use prost_types::Timestamp;
-use scrubjay_core::{Digest, MemoryId, graph::Relation, time};
+use scrubjay_core::{Digest, graph::Relation, time};
 use scrubjay_proto::{
     convert::{self, Enumeration as _},
     v1::{Link, Memory, State},
 };
 use serde_json::{Value, json};
 
-const OLD_CONTENT_CHARS: usize = 200;
+use crate::profiles::shown_id;
 
-/// An imported memory keeps the id that its clients know.
-pub(super) fn id(memory: &Memory) -> &str {
-    let former = memory.source.as_ref().map(|source| source.former_id.as_str());
-    former.filter(|id| id.parse::<MemoryId>().is_ok()).unwrap_or(&memory.id)
-}
+const OLD_CONTENT_CHARS: usize = 200;
 
 pub(super) fn memory(memory: &Memory) -> Value {
     let text = |text: &str| Value::from(Some(text).filter(|text| !text.is_empty()));
     json!({
-        "id": id(memory),
+        "id": shown_id(memory),
         "content": memory.content,
         "memory_type": memory.memory_type,
         "state": if memory.state() == State::Archived { "archived" } else { "active" },
@@ -43,7 +39,7 @@ pub(super) fn retrievability(memory: &Memory) -> f64 {
 
 /// `ends` are the link's two memories, in either order.
 pub(super) fn relationship(link: &Link, ends: [&Memory; 2]) -> Value {
-    let shown = |end: &str| ends.into_iter().find(|memory| memory.id == end).map(id);
+    let shown = |end: &str| ends.into_iter().find(|memory| memory.id == end).map(shown_id);
     json!({
         "id": link.id,
         "source_id": shown(&link.source_id),
@@ -81,7 +77,7 @@ pub(super) fn version(before: &Memory, after: &Memory) -> Option<Value> {
     }
     Some(json!({
         "id": Digest::of([&before.id, &before.version.to_string()]).to_uuid().to_string(),
-        "memory_id": id(before),
+        "memory_id": shown_id(before),
         "content": before.content,
         "created_at": time(after.updated_at),
         "metadata": metadata,

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{find, shapes};
-use crate::profiles::reply;
+use crate::profiles::{reply, shown_id};
 
 const PREVIEW_CHARS: usize = 120;
 
@@ -106,7 +106,7 @@ fn by_type(report: &Statistics, value: impl Fn(&TypeStatistics) -> Option<Value>
 fn items(finding: &Finding) -> Value {
     let item = |memory: &Memory| {
         let preview = shapes::opening(&memory.content, PREVIEW_CHARS);
-        json!({"id": shapes::id(memory), "content_preview": preview, "memory_type": memory.memory_type})
+        json!({"id": shown_id(memory), "content_preview": preview, "memory_type": memory.memory_type})
     };
     finding.memories.iter().map(item).collect()
 }
@@ -155,7 +155,7 @@ async fn action(clients: &Clients, action: &Action) -> Result<Value> {
     let mut ids = Vec::new();
     for id in [&action.memory_id, &action.other_id] {
         if !id.is_empty() {
-            ids.push(find(clients, id).await?.as_ref().map_or(id.as_str(), shapes::id).to_owned());
+            ids.push(find(clients, id).await?.as_ref().map_or(id.as_str(), shown_id).to_owned());
         }
     }
     let mut shown =

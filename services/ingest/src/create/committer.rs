@@ -34,7 +34,7 @@ impl Committer {
     }
 
     /// Returns once the write is durable.
-    pub(super) async fn commit(&self, write: Write) -> Outcome {
+    pub(crate) async fn commit(&self, write: Write) -> Outcome {
         let (sender, outcome) = oneshot::channel();
         self.jobs.try_send((write, sender)).map_err(|_| Error::overloaded())?;
         outcome.await.map_err(|_| Error::internal("the committer dropped a write"))?

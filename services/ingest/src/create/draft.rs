@@ -12,7 +12,7 @@ use scrubjay_proto::{
     v1::CreateMemoryRequest,
 };
 
-use crate::receipts::RequestKey;
+use crate::{insights, receipts::RequestKey};
 
 pub(crate) struct Draft {
     pub(crate) body: Body,
@@ -49,7 +49,7 @@ impl Draft {
         let key = RequestKey::read(&request.request_id, &request)?;
         let occurred_at = read_time("occurred_at", request.occurred_at)?;
         let defaults = Body::new(request.content, occurred_at.unwrap_or(now));
-        let body = Body {
+        let mut body = Body {
             visibility: Visibility::read("visibility", request.visibility)?.unwrap_or_default(),
             project: read_optional("project", &request.project)?,
             kind: Kind::read("kind", request.kind)?.unwrap_or_default(),
@@ -71,6 +71,7 @@ impl Draft {
             ..defaults
         };
         body.validate()?;
+        insights::complete(&mut body);
         Ok(Self {
             is_timed: occurred_at.is_some(),
             replaces: read_ids("replaces", &request.replaces, limits::REFERENCES)?,

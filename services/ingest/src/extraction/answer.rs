@@ -10,7 +10,7 @@ use serde_json::Value;
 use strum::VariantArray as _;
 
 /// In the plain form that every provider takes: no references, and every property required.
-pub(super) static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
+pub(crate) fn plain_schema<Form: JsonSchema>() -> Value {
     let plain = |schema: &mut Schema| {
         for keyword in ["title", "format", "default"] {
             schema.remove(keyword);
@@ -20,8 +20,10 @@ pub(super) static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
         SchemaSettings::draft07().for_serialize().with_transform(RecursiveTransform(plain));
     let settings =
         settings.with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
-    settings.into_generator().into_root_schema_for::<Answer>().into()
-});
+    settings.into_generator().into_root_schema_for::<Form>().into()
+}
+
+pub(super) static SCHEMA: LazyLock<Value> = LazyLock::new(plain_schema::<Answer>);
 
 #[derive(JsonSchema)]
 #[schemars(deny_unknown_fields)]

@@ -26,7 +26,7 @@ const DAYS_SHOWN: usize = 31;
 
 impl Extractor {
     /// Makes a call within the budget, and charges for it. The completion always has its tokens.
-    pub(super) async fn ask(
+    pub(crate) async fn ask(
         &self,
         store: &Store,
         tenant: &TenantId,

@@ -1,7 +1,7 @@
 //! A batch's request for extraction, and the job that it gives.
 
 use jiff::Timestamp;
-use scrubjay_core::{Body, Category, Error, JobId, Kind, Memory, Result, Visibility};
+use scrubjay_core::{Body, Category, Error, JobId, Kind, Memory, Result, Visibility, bus::Step};
 use scrubjay_proto::{
     convert::Enumeration as _,
     v1::{ExtractFrom, Extraction},
@@ -82,7 +82,7 @@ impl Order {
         for &id in &earlier {
             let job: Option<Job> = writer.job(owner, id, now).await?;
             if let Some(job) = job.filter(|job| matches!(job.standing, JobStanding::Failed(_))) {
-                writer.queue_job(&job, trace.to_owned(), now).await?;
+                writer.queue_job(Step::Job, &job, trace.to_owned(), now).await?;
             }
         }
         ids.retain(|id| read.iter().all(|(source, _)| source != id));
@@ -95,7 +95,7 @@ impl Order {
         );
         writer.save_job(&job).await?;
         writer.add_to_job(job.id, JobRole::Source, &ids).await?;
-        writer.queue_job(&job, trace.to_owned(), now).await?;
+        writer.queue_job(Step::Job, &job, trace.to_owned(), now).await?;
         Ok(Some(job.id))
     }
 }

@@ -1,8 +1,9 @@
-//! `scrubjay bench scale`, `backup`, `passes` and `writes`, which start servers of their own.
+//! `scrubjay bench scale`, `backup`, `passes`, `writes` and `crawl`, which start servers of their own.
 
 use std::{
     env,
     fmt::Display,
+    fs,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -10,12 +11,12 @@ use std::{
 
 use anyhow::{Context as _, Result, bail};
 use clap::builder::RangedU64ValueParser;
-use scrubjay_bench::{Launcher, Scale, Writes};
+use scrubjay_bench::{Crawl, Launcher, Scale, Writes};
 use scrubjay_core::embedder::Embedder;
 use serde::Serialize;
 use tempfile::TempDir;
 
-use crate::{data_folder, output};
+use crate::{data_folder, input, output};
 
 const EMBEDDED: usize = 2_000;
 const QUESTIONS: usize = 500;
@@ -73,6 +74,22 @@ pub(crate) struct WritesArgs {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("seconds", |seconds| seconds.hide(true)))]
+pub(crate) struct CrawlArgs {
+    /// The folder to serve, with an `index.html`
+    #[arg(long, value_name = "DIR")]
+    site: PathBuf,
+    /// A JSON list of `{question, page}` [default: thirty about the Rust book]
+    #[arg(long, value_name = "FILE")]
+    questions: Option<PathBuf>,
+    /// The most pages to take
+    #[arg(long, value_name = "N", value_parser = at_least(1), default_value_t = 1_000)]
+    limit: usize,
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+#[derive(clap::Args)]
 struct CommonArgs {
     /// How long each rate, and each floor, is measured for
     #[arg(long, value_name = "N", value_parser = at_least(1), default_value_t = 6)]
@@ -125,6 +142,22 @@ pub(super) async fn writes(WritesArgs { memories, common }: WritesArgs) -> Resul
         let (launcher, embedder) = (launcher()?, default_embedder().await?);
         let writes = Writes { launcher, embedder, memories, span, progress };
         super::print(&writes.run(scratch.path()).await?, common.json)
+    })
+    .await
+}
+
+pub(super) async fn crawl(CrawlArgs { site, questions, limit, common }: CrawlArgs) -> Result<()> {
+    let read = |file: PathBuf| {
+        let name = file.display();
+        let bytes = fs::read(&file).map_err(|error| input::invalid(format!("{name}: {error}")))?;
+        input::decode(&bytes, name).map(str::to_owned)
+    };
+    let questions = questions.map(read).transpose()?;
+    on_one_thread(async move || {
+        let (scratch, launcher, embedder) =
+            (common.scratch()?, launcher()?, default_embedder().await?);
+        let crawl = Crawl { launcher, embedder, site, limit, questions, progress };
+        super::print(&crawl.run(scratch.path()).await?, common.json)
     })
     .await
 }

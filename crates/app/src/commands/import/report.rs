@@ -17,7 +17,7 @@ const PREVIEW_CHARS: usize = 100;
 pub(super) struct Report {
     format: &'static str,
     pub(super) dry_run: bool,
-    added: Added,
+    pub(super) added: Added,
     already_present: usize,
     refused: Vec<Refusal>,
     /// In a dry run, how the first new memories begin.
@@ -29,11 +29,15 @@ pub(super) struct Report {
 }
 
 #[derive(Default, Serialize)]
-struct Added {
+pub(super) struct Added {
     memories: usize,
     links: usize,
     log_entries: usize,
     settings: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub(super) knowledge_bases: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub(super) tasks: usize,
 }
 
 #[derive(Serialize)]
@@ -98,12 +102,14 @@ impl Report {
     }
 
     fn describe(&self) -> String {
-        let Added { memories, links, log_entries, settings } = self.added;
+        let Added { memories, links, log_entries, settings, knowledge_bases, tasks } = self.added;
         let counts = [
             (memories, "memory", "memories"),
             (links, "link", "links"),
             (log_entries, "log entry", "log entries"),
             (settings, "setting", "settings"),
+            (knowledge_bases, "knowledge base", "knowledge bases"),
+            (tasks, "task", "tasks"),
         ];
         let added = counts
             .into_iter()
@@ -119,4 +125,8 @@ impl Report {
         );
         [&summary].into_iter().chain(&self.preview).join("\n  ")
     }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
