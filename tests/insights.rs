@@ -185,3 +185,25 @@ async fn exploring_a_subject_lists_its_insights_beside_its_documentation() {
             .contains(POOL)
     );
 }
+
+#[tokio::test]
+async fn lessons_from_other_places_and_occasions_stay_apart() {
+    let (_deployment, ilse) = one_user().await;
+    for (text, repo, author, pr) in [
+        ("Quill builds on Jenkins", "alpha", "ilse", "1"),
+        ("Quill builds on Jenkins", "alpha", "bram", "2"),
+        ("Quill now builds on Buildkite", "beta", "osk", "3"),
+    ] {
+        call(
+            &ilse,
+            "store_insight",
+            json!({"text": text, "repo": repo, "author": author, "pr": pr}),
+        )
+        .await;
+    }
+    assert_eq!(ilse.list().await.len(), 3);
+    assert_eq!(
+        column(&call(&ilse, "get_subject_relations", json!({"name": "ilse"})).await, "to_name"),
+        json!(["1"])
+    );
+}

@@ -134,6 +134,20 @@ async fn a_page_that_fails_in_passing_stays_with_those_behind_it() {
 }
 
 #[tokio::test]
+async fn what_a_forbidden_page_or_a_failing_sitemap_leads_to_stays() {
+    let (_deployment, ilse, site) = with_site().await;
+    ilse.job_reaches(&crawl(&ilse, &site).await, "completed").await;
+    site.fail("glazes", 403);
+    ilse.job_reaches(&refresh(&ilse).await, "partial").await;
+    assert!(chunk(&ilse, WEDGING).await.is_some());
+
+    site.write("glazes", &[("Greens", CELADON)]);
+    site.fail("sitemap.xml", 503);
+    ilse.job_reaches(&refresh(&ilse).await, "completed").await;
+    assert!(chunk(&ilse, WEDGING).await.is_some());
+}
+
+#[tokio::test]
 async fn deleting_a_base_stops_its_crawl() {
     let (_deployment, ilse, site) = with_site().await;
     site.hold("glazes");

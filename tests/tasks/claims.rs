@@ -70,6 +70,7 @@ async fn a_renewed_lease_lasts_and_a_dead_holders_task_is_taken_over() {
         json!(["dead", "heir", 1])
     );
     assert!(claim(&ilse, json!({})).await.ok()["task"].is_null());
+    act(&ilse, "dead", "locks/release", json!({})).await.refused(400, "version");
     let events = &ilse.get("/v1/tasks/dead/events").await.ok()["events"];
     assert_eq!(
         column(events, "event_type"),

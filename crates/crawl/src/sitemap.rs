@@ -22,8 +22,9 @@ struct Listing {
 
 impl Site {
     /// Up to `limit` pages that the site lists and admits. A bad sitemap is passed over, since
-    /// links may still lead to its pages.
-    pub async fn sitemap(&self, limit: usize) -> Vec<Url> {
+    /// links may still lead to its pages. The flag says that one failed in passing.
+    pub async fn sitemap(&self, limit: usize) -> (Vec<Url>, bool) {
+        let mut has_gaps = false;
         let mut files = VecDeque::from(self.first_sitemaps());
         let mut seen_files = HashSet::new();
         let (mut pages, mut seen_pages) = (Vec::new(), HashSet::new());
@@ -44,10 +45,13 @@ impl Site {
                     let room = limit - pages.len();
                     pages.extend(admitted.filter(|url| seen_pages.insert(url.clone())).take(room));
                 }
-                Err(error) => tracing::debug!(%error, "passed over a sitemap"),
+                Err(error) => {
+                    has_gaps |= error.is_transient();
+                    tracing::debug!(%error, "passed over a sitemap");
+                }
             }
         }
-        pages
+        (pages, has_gaps)
     }
 
     /// The one in the start's folder, then those that robots.txt names, or else the one at the root.

@@ -50,7 +50,7 @@ impl Board {
         let paths =
             (!request.paths.is_empty()).then(|| input::paths(&request.paths)).transpose()?;
         let mut change = self.begin(caller).await?;
-        let task = change.task(&request.id, request.expected_version).await?;
+        let task = change.held_task(&request.id, request.expected_version).await?;
         let released = change.writer.release_locks(&task.id, paths.as_deref(), change.now).await?;
         change.commit(ReleaseLocksResponse { released: released as i32 }).await
     }

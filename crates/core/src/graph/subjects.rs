@@ -5,6 +5,11 @@ use itertools::Itertools as _;
 use super::{Entity, EntityKey, Fact, Statements};
 use crate::limits;
 
+/// The types that say where a lesson holds.
+pub const PLACES: [&str; 2] = ["repo", "project"];
+/// The types that say on what occasion it was learned.
+pub const OCCASIONS: [&str; 3] = ["pr", "person", "task"];
+
 /// The relation that holds between any two subjects of one memory, by their types.
 const IMPLIED: [(&str, &str, &str); 13] = [
     ("context", "frames", "problem"),
@@ -75,6 +80,21 @@ impl Statements {
     pub fn subjects(&self) -> Vec<Subject> {
         let typed = self.entities.iter().filter(|entity| !entity.r#type.is_empty());
         typed.map(|entity| Subject::new(&entity.name, &entity.r#type)).collect()
+    }
+
+    /// Whether both name a subject of one of these types, and not the same ones.
+    pub fn differs_in(&self, other: &Self, types: &[&str]) -> bool {
+        let (ours, theirs) = (self.subjects(), other.subjects());
+        types.iter().any(|&r#type| {
+            let [ours, theirs] = [&ours, &theirs].map(|all| {
+                all.iter()
+                    .filter(|each| each.r#type == r#type)
+                    .map(|each| &each.name)
+                    .sorted()
+                    .collect_vec()
+            });
+            !ours.is_empty() && !theirs.is_empty() && ours != theirs
+        })
     }
 
     /// Its facts between subjects or, if it states no fact, what their types imply.

@@ -2,7 +2,11 @@
 
 use itertools::Itertools as _;
 
-use crate::{Body, Kind, Memory, MemoryId, limits};
+use crate::{
+    Body, Kind, Memory, MemoryId,
+    graph::subjects::{OCCASIONS, PLACES},
+    limits,
+};
 
 const MERGE_MARK: &str = "\n\n[Merged from ";
 
@@ -15,7 +19,10 @@ impl Body {
         && repeat.event_at == self.event_at;
         let named_alike =
             repeat.title.is_empty() || self.title.is_empty() || repeat.title == self.title;
-        if !holds_alike || !named_alike {
+        // Joined, the subjects of two occasions would imply relations that never held.
+        let is_other_lesson = self.kind == Kind::Insight
+            && self.stated.differs_in(&repeat.stated, &[&PLACES[..], &OCCASIONS].concat());
+        if !holds_alike || !named_alike || is_other_lesson {
             return None;
         }
         let mut body = self.clone();

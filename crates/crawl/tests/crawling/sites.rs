@@ -75,7 +75,7 @@ async fn sitemaps_are_read_through_indexes_and_past_bad_ones() {
     server.file("/b.txt", format!("{}\r\n{}", server.url("/docs/b"), server.url("/docs/c")));
     let site = server.site("/docs/").await;
     let pages = ["/docs/a?x=1&y=2", "/docs/b", "/docs/c"].map(|path| server.url(path));
-    assert_eq!(site.sitemap(10).await, pages);
-    assert_eq!(tokio::spawn(async move { site.sitemap(1).await }).await.unwrap(), pages[..1]);
+    assert_eq!(site.sitemap(10).await.0, pages);
+    assert_eq!(tokio::spawn(async move { site.sitemap(1).await.0 }).await.unwrap(), pages[..1]);
     assert!(other.requests.lock().is_empty());
 }

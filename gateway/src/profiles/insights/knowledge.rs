@@ -121,11 +121,14 @@ struct Search {
 }
 
 async fn search(clients: Clients, Search { query, kb_name, limit }: Search) -> Result<Value> {
-    let mut facets = FacetFilter::default();
+    let (mut facets, mut owner, mut visibility) = (FacetFilter::default(), None, 0);
     if let Some(name) = kb_name {
         let request = GetKnowledgeBaseRequest { name: name.clone() };
         match reply(clients.knowledge().get_knowledge_base(request).await) {
-            Ok(base) => facets.knowledge_bases.push(base.name),
+            Ok(base) => {
+                facets.knowledge_bases.push(base.name);
+                (owner, visibility) = (Some(base.owner), base.visibility);
+            }
             Err(error)
                 if matches!(error.kind, ErrorKind::NotFound | ErrorKind::InvalidArgument) =>
             {
@@ -135,7 +138,8 @@ async fn search(clients: Clients, Search { query, kb_name, limit }: Search) -> R
         }
     }
     let kinds = vec![Kind::Chunk.into()];
-    let request = RecallRequest { query, kinds, facets: Some(facets), ..Default::default() };
+    let request =
+        RecallRequest { query, kinds, visibility, facets: Some(facets), ..Default::default() };
     let row = |(chunk, score): (Memory, f64)| {
         json!({
             "score": score,
@@ -145,7 +149,9 @@ async fn search(clients: Clients, Search { query, kb_name, limit }: Search) -> R
             "source": chunk.source.and_then(|source| given(source.uri)),
         })
     };
-    let hits = closest(&clients, request, limit.unwrap_or(USUAL_HITS)).await?;
+    let mut hits = closest(&clients, request, limit.unwrap_or(USUAL_HITS)).await?;
+    // A teammate's base may have the same name.
+    hits.retain(|(chunk, _)| owner.as_ref().is_none_or(|owner| chunk.owner == *owner));
     Ok(rows_or(hits.into_iter().map(row), "No matching content found in knowledge bases."))
 }
 

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use itertools::Itertools as _;
 use scrubjay_core::{
     Memory, MemoryId,
-    graph::Statements,
+    graph::{Statements, subjects::PLACES},
     lifecycle::{Fading, Settings},
 };
 use scrubjay_prose::{Claim, Verdict, differ_in_negation, judge, statements};
@@ -111,7 +111,11 @@ impl Subject {
         cosine: Option<f64>,
     ) -> Option<(Verdict, [&'a Memory; 2])> {
         let projects = self.memory.body.project.as_ref().zip(other.memory.body.project.as_ref());
-        if other.memory.body.archived || projects.is_some_and(|(one, another)| one != another) {
+        let is_elsewhere = self.memory.body.stated.differs_in(&other.memory.body.stated, &PLACES);
+        if is_elsewhere
+            || other.memory.body.archived
+            || projects.is_some_and(|(one, another)| one != another)
+        {
             return None;
         }
         let mut pair =

@@ -22,7 +22,7 @@ use crate::{
 pub(crate) struct Task {
     base: Uuid,
     pub(super) purpose: Purpose,
-    /// A page failed in passing, so the pages that only it links to were not looked for.
+    /// A page or a sitemap failed, so the pages that only it leads to were not looked for.
     pub(super) has_gaps: bool,
 }
 
@@ -46,6 +46,7 @@ pub(super) struct Crawl {
 pub(super) struct Harvest {
     pub(super) bodies: Vec<Body>,
     pub(super) links: Vec<String>,
+    pub(super) has_gaps: bool,
 }
 
 impl Crawl {
@@ -69,13 +70,14 @@ impl Crawl {
         fetched: Result<Harvest>,
     ) -> Result<()> {
         let visit = match fetched {
-            Ok(Harvest { bodies, links }) => {
+            Ok(Harvest { bodies, links, has_gaps }) => {
+                self.task.has_gaps |= has_gaps;
                 self.follow(changes, stop, links).await?;
                 self.keep(changes, stop, bodies).await?
             }
             Err(error) => {
                 let is_gone = error.kind == ErrorKind::NotFound;
-                self.task.has_gaps |= error.is_transient() || (stop.depth == 0 && !is_gone);
+                self.task.has_gaps |= !is_gone;
                 self.job.progress.reject(blame(stop, &error));
                 self.without_text(stop, if is_gone { Outcome::Dropped } else { Outcome::Failed })
             }

@@ -29,6 +29,7 @@ const WORKERS: usize = 4;
 const TURN: Duration = Duration::from_secs(60);
 /// The pauses before a page that failed in passing is tried again, unless its server asks for others.
 const PAUSES: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(2)];
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 const UNREADABLE: &str = "source_unreadable";
 
 /// The sites that a turn has met, by origin, each with its robots.txt.
@@ -93,6 +94,10 @@ impl Crawling {
                 return Err(unreadable(blame(&stop, error)));
             }
 
+            if let Some(error) = fetched.as_ref().err().filter(|error| asks_for_long(error)) {
+                return Err(error.clone());
+            }
+
             // Meanwhile the base may have been deleted, or another worker may have taken over.
             let mut changes = Changes::begin(store, caller.clone(), Durability::Repeatable).await?;
             let crawl = Crawl::load(&mut changes.writer, &caller.user, id).await?;
@@ -135,7 +140,7 @@ impl Crawling {
     ) -> Result<Harvest> {
         for pause in PAUSES {
             match self.fetch(sites, base, stop).await {
-                Err(error) if error.is_transient() => {
+                Err(error) if error.is_transient() && !asks_for_long(&error) => {
                     sleep(error.retry_after.unwrap_or(pause)).await
                 }
                 outcome => return outcome,
@@ -156,14 +161,20 @@ impl Crawling {
             true => Vec::new(),
             false => filing::bodies(base, url.as_str(), CRAWLER, &document)?,
         };
-        let links = match origin.page_limit {
-            Some(limit) if stop.depth == 0 => [document.links, site.sitemap(limit).await].concat(),
-            Some(_) if stop.depth < MOST_DEPTH => document.links,
-            _ => Vec::new(),
+        let (listed, has_gaps) = match origin.page_limit {
+            Some(limit) if stop.depth == 0 => site.sitemap(limit).await,
+            _ => (Vec::new(), false),
         };
+        let follows_links = origin.page_limit.is_some() && stop.depth < MOST_DEPTH;
+        let links = if follows_links { [document.links, listed].concat() } else { listed };
         let links = links.iter().filter_map(|link| site.admits(link)).map(String::from).collect();
-        Ok(Harvest { bodies, links })
+        Ok(Harvest { bodies, links, has_gaps })
     }
+}
+
+/// Such a wait is spent in the queue, where it holds no worker.
+fn asks_for_long(error: &Error) -> bool {
+    error.is_transient() && error.retry_after > Some(LONGEST_PAUSE)
 }
 
 /// Fails the job at once. Somebody is waiting for it, and a site can stay down for good.

@@ -1,21 +1,24 @@
 //! Sends a source's knowledge bases and tasks.
 
-use anyhow::Result;
+use anyhow::{Context as _, Result, ensure};
 use itertools::Itertools as _;
 use scrubjay_core::{ErrorKind, limits};
-use scrubjay_import::{Besides, Place};
+use scrubjay_import::Besides;
 use scrubjay_proto::{
     from_status,
-    v1::{CreateKnowledgeBaseRequest, GetKnowledgeBaseRequest, ImportResult, ImportTasksRequest},
+    v1::{
+        CreateKnowledgeBaseRequest, GetKnowledgeBaseRequest, GetStatusRequest, ImportResult,
+        ImportTasksRequest, KnowledgeBase,
+    },
 };
 use scrubjay_runtime::Clients;
 
 use super::report::Report;
-use crate::{connection::reply, output};
+use crate::{connection::reply, input::invalid, output};
 
 pub(super) async fn send(clients: &Clients, besides: Besides, report: &mut Report) -> Result<()> {
     for (place, base) in besides.bases {
-        send_base(clients, &place, base, report).await?;
+        send_base(clients, base, report).await.with_context(|| place.to_string())?;
     }
     let mut tasks = Vec::new();
     for (place, task) in besides.tasks {
@@ -45,9 +48,9 @@ pub(super) async fn send(clients: &Clients, besides: Besides, report: &mut Repor
     Ok(())
 }
 
+/// A base that cannot be made stops the import, or its chunks would belong to none.
 async fn send_base(
     clients: &Clients,
-    place: &Place,
     base: CreateKnowledgeBaseRequest,
     report: &mut Report,
 ) -> Result<()> {
@@ -55,21 +58,20 @@ async fn send_base(
         .knowledge()
         .get_knowledge_base(GetKnowledgeBaseRequest { name: base.name.clone() })
         .await;
-    let created = match existing.map_err(from_status) {
-        Ok(_) => {
+    match existing.map(tonic::Response::into_inner).map_err(from_status) {
+        Ok(KnowledgeBase { name, owner, .. }) => {
+            let user = reply(clients.search().get_status(GetStatusRequest {}).await)?.user;
+            ensure!(
+                owner == user,
+                invalid(format!("{owner} shares a knowledge base named {name:?}: rename yours"))
+            );
             report.skip();
-            return Ok(());
         }
-        Err(error) if error.kind != ErrorKind::NotFound => Err(error),
-        Err(_) if report.dry_run => Ok(()),
-        Err(_) => {
-            clients.knowledge().create_knowledge_base(base).await.map(drop).map_err(from_status)
-        }
-    };
-    match created {
-        Ok(()) => report.added.knowledge_bases += 1,
-        Err(error) if error.kind == ErrorKind::InvalidArgument => {
-            report.refuse(place, &error.message)
+        Err(error) if error.kind == ErrorKind::NotFound => {
+            if !report.dry_run {
+                reply(clients.knowledge().create_knowledge_base(base).await)?;
+            }
+            report.added.knowledge_bases += 1;
         }
         Err(error) => return Err(error.into()),
     }

@@ -134,6 +134,7 @@ pub(super) fn read(database: &mut Database, sink: &mut Sink) -> Result<()> {
 fn read_bases(database: &mut Database, sink: &mut Sink) -> Result<HashMap<String, String>> {
     let mut names = HashMap::new();
     for (place, Named { id, name, kind, description }) in database.all("knowledge_bases")? {
+        let name = name.replace('/', "-");
         let source_type =
             SourceType::from_str_name(&format!("SOURCE_TYPE_{}", kind.to_uppercase()));
         let base = CreateKnowledgeBaseRequest {
