@@ -21,7 +21,7 @@ async fn an_agent_takes_a_task_from_start_to_finish() {
     call(json!({"action": "renew", "id": "a", "version": 1, "lease_seconds": 900})).await.ok();
     call(json!({"action": "lock", "id": "a", "paths": ["shelf", "cones"]})).await.ok();
     assert_eq!(
-        call(json!({"action": "unlock", "id": "a", "paths": ["cones"]})).await.ok(),
+        call(json!({"action": "unlock", "id": "a", "paths": ["cones"], "version": 1})).await.ok(),
         "Released 1."
     );
     call(json!({"action": "note", "id": "a", "text": "Cone six"})).await.ok();
@@ -58,7 +58,7 @@ async fn a_person_does_the_same_at_the_command_line() {
         ("claim --actor stoker --lock kiln --lease 10m", "in_progress  v1  stoker  until"),
         ("renew a --lease 1h --expected-version 1", "kiln  a  until"),
         ("lock a shelf cones", "shelf  a"),
-        ("unlock a cones", "Released 1."),
+        ("unlock a cones --expected-version 1", "Released 1."),
         ("note a Hot", "Hot"),
         ("move a done --expected-version 1", "a  done  v2"),
         ("locks", "No locks."),

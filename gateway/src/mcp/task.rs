@@ -24,7 +24,7 @@ pub(super) fn tool() -> Tool {
     Tool {
         name: "task",
         description: "Shared tasks and path locks. claim takes the next ready task; renew its lease \
-            in time. Pass the last version to move or renew.",
+            in time. move, renew and unlock take its version.",
         effect: Effect::Adds,
         parameters: Parameters::default()
             .with("action", one_of(&ACTIONS))
