@@ -85,6 +85,23 @@ api! {
         DELETE "/v1/knowledge/{name}"
             => delete_knowledge_base(DeleteKnowledgeBaseRequest) -> DeleteKnowledgeBaseResponse;
     }
+    activity: activity_service_server::{ActivityService, ActivityServiceServer} {
+        POST "/v1/activity/events" => record_event(RecordEventRequest) -> RecordEventResponse;
+        GET "/v1/activity/events" => list_events(ListEventsRequest) -> ListEventsResponse;
+        POST "/v1/activity/prune" => prune_events(PruneEventsRequest) -> PruneEventsResponse;
+        GET "/v1/activity/settings"
+            => get_activity_settings(GetActivitySettingsRequest) -> ActivitySettings;
+        POST "/v1/activity/settings"
+            => update_activity_settings(UpdateActivitySettingsRequest) -> ActivitySettings;
+    }
+    topics: topic_service_server::{TopicService, TopicServiceServer} {
+        POST "/v1/topics" => put_topic(PutTopicRequest) -> Topic;
+        GET "/v1/topics" => list_topics(ListTopicsRequest) -> ListTopicsResponse;
+        GET "/v1/topics/{file_name}" => get_topic(GetTopicRequest) -> Topic;
+        POST "/v1/topics/{file_name}/rename" => rename_topic(RenameTopicRequest) -> Topic;
+        POST "/v1/topics/{file_name}/archive"
+            => archive_topic(ArchiveTopicRequest) -> ArchiveTopicResponse;
+    }
     search: search_service_server::{SearchService, SearchServiceServer} {
         POST "/v1/recall" => recall(RecallRequest) -> RecallResponse;
         POST "/v1/recall/by-use" => recall_by_use(RecallByUseRequest) -> RecallByUseResponse;
@@ -95,6 +112,7 @@ api! {
             => list_memory_versions(ListMemoryVersionsRequest) -> ListMemoryVersionsResponse;
         GET "/v1/memories/{id}/similar" => find_similar(FindSimilarRequest) -> FindSimilarResponse;
         GET "/v1/brief" => get_brief(GetBriefRequest) -> GetBriefResponse;
+        GET "/v1/briefing" => get_briefing(GetBriefingRequest) -> Briefing;
         GET "/v1/status" => get_status(GetStatusRequest) -> GetStatusResponse;
         POST "/v1/reindex" => start_reindex(StartReindexRequest) -> Reindex;
         GET "/v1/reindex" => get_reindex(GetReindexRequest) -> Reindex;
@@ -121,6 +139,9 @@ api! {
         GET "/v1/runs/{id}" => get_run(GetRunRequest) -> Run;
         GET "/v1/runs/{id}/actions" => list_actions(ListActionsRequest) -> ListActionsResponse;
         POST "/v1/runs/{id}/undo" => undo_run(UndoRunRequest) -> Run;
+    }
+    dreams: dream_service_server::{DreamService, DreamServiceServer} {
+        POST "/v1/dreams" => start_dream(StartDreamRequest) -> Dream;
     }
     tasks: task_service_server::{TaskService, TaskServiceServer} {
         POST "/v1/tasks" => create_task(CreateTaskRequest) -> Task;

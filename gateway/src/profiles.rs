@@ -2,6 +2,7 @@
 
 mod insights;
 mod lifecycle;
+mod markdown;
 mod paging;
 mod team;
 
@@ -45,7 +46,8 @@ pub struct KeyRule {
 }
 
 impl Profile {
-    pub const ALL: &[&Self] = &[&team::PROFILE, &lifecycle::PROFILE, &insights::PROFILE];
+    pub const ALL: &[&Self] =
+        &[&team::PROFILE, &lifecycle::PROFILE, &insights::PROFILE, &markdown::PROFILE];
 
     pub fn named(name: &str) -> Result<&'static Self> {
         let found = Self::ALL.iter().find(|profile| profile.name.eq_ignore_ascii_case(name.trim()));

@@ -2,13 +2,14 @@
 
 mod filter;
 mod lifecycle;
+mod parts;
 mod statements;
 
 use std::str::FromStr;
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Details, Error, Facets, Kind, Memory, MemoryId, Result, Source, State, Visibility,
+    CommitmentStatus, Details, Error, Kind, Memory, MemoryId, Result, State, Visibility,
     graph::Relation, lifecycle::MemoryType, limits, task::TaskStatus, text::preview, time,
 };
 
@@ -26,6 +27,7 @@ const OPENING_CHARS: usize = 600;
 pub fn memory(memory: Memory, now: Timestamp) -> v1::Memory {
     let (state, valid_to) = (memory.state(now), memory.valid_to());
     let (fades, retention, body) = (memory.fades(), memory.retention, memory.body);
+    let (overdue, status) = (body.is_overdue(now), body.status());
     let memory_type = body.kind.is_record().then(|| body.memory_type().to_string());
     v1::Memory {
         id: memory.id.to_string(),
@@ -40,7 +42,7 @@ pub fn memory(memory: Memory, now: Timestamp) -> v1::Memory {
         tags: body.tags,
         metadata: body.metadata,
         facets: unless_empty(body.facets),
-        details: unless_empty(body.details),
+        details: unless_empty(Details { status, ..body.details }),
         speaker: body.speaker,
         thread: body.thread,
         occurred_at: Some(timestamp(body.occurred_at)),
@@ -59,6 +61,8 @@ pub fn memory(memory: Memory, now: Timestamp) -> v1::Memory {
         facts: body.stated.facts.into_iter().map(Into::into).collect(),
         memory_type: memory_type.unwrap_or_default(),
         fades,
+        overdue,
+        editor: body.editor.map(|editor| editor.to_string()).unwrap_or_default(),
         stability: retention.stability,
         recall_count: retention.recall_count,
         last_recalled_at: retention.reinforced_at.map(timestamp),
@@ -170,101 +174,6 @@ macro_rules! enumeration {
 enumeration!(Visibility: Private, Shared);
 enumeration!(Relation: RelatesTo, Contradicts, Causes, Follows, Supports, Supersedes, PartOf, Describes);
 enumeration!(TaskStatus: Todo, InProgress, Blocked, Done, Failed, Canceled);
+enumeration!(CommitmentStatus: Open, InProgress, Completed, Cancelled);
 enumeration!(State: Active, Archived, Superseded);
 enumeration!(Kind: Fact, Message, Insight, Chunk, Topic, Decision, Commitment, Meeting, Reflection);
-
-impl From<Facets> for v1::Facets {
-    fn from(facets: Facets) -> Self {
-        let Facets {
-            category,
-            domain,
-            memory_type,
-            frame,
-            topic_type,
-            observation,
-            concepts,
-            knowledge_base,
-        } = facets;
-        Self {
-            category,
-            domain,
-            memory_type,
-            frame,
-            topic_type,
-            observation,
-            concepts,
-            knowledge_base,
-        }
-    }
-}
-
-impl TryFrom<v1::Facets> for Facets {
-    type Error = Error;
-
-    fn try_from(facets: v1::Facets) -> Result<Self> {
-        let v1::Facets {
-            category,
-            domain,
-            memory_type,
-            frame,
-            topic_type,
-            observation,
-            concepts,
-            knowledge_base,
-        } = facets;
-        let memory_type = read_memory_type(&memory_type)?;
-        Ok(Self {
-            category,
-            domain,
-            memory_type,
-            frame,
-            topic_type,
-            observation,
-            concepts,
-            knowledge_base,
-        })
-    }
-}
-
-impl From<Details> for v1::Details {
-    fn from(Details { verdict, due_at, attendees, page, section, original }: Details) -> Self {
-        Self { verdict, due_at: due_at.map(timestamp), attendees, page, section, original }
-    }
-}
-
-impl TryFrom<v1::Details> for Details {
-    type Error = Error;
-
-    fn try_from(
-        v1::Details { verdict, due_at, attendees, page, section, original }: v1::Details,
-    ) -> Result<Self> {
-        Ok(Self {
-            verdict,
-            due_at: read_time("details.due_at", due_at)?,
-            attendees,
-            page,
-            section,
-            original,
-        })
-    }
-}
-
-impl From<Source> for v1::Source {
-    fn from(Source { client, uri, derived_from, former_id }: Source) -> Self {
-        Self {
-            client,
-            uri,
-            former_id,
-            derived_from: derived_from.iter().map(MemoryId::to_string).collect(),
-        }
-    }
-}
-
-impl TryFrom<v1::Source> for Source {
-    type Error = Error;
-
-    fn try_from(v1::Source { client, uri, derived_from, former_id }: v1::Source) -> Result<Self> {
-        let derived_from = read_ids("source.derived_from", &derived_from, limits::REFERENCES)?;
-        Ok(Self { client, uri, derived_from, former_id })
-    }
-}

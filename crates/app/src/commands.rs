@@ -1,10 +1,14 @@
 //! Every command but `serve`, one to a module.
 
+pub(crate) mod activity;
 pub(crate) mod backup;
 pub(crate) mod bench;
+pub(crate) mod brief;
+pub(crate) mod capture;
 pub(crate) mod config;
 pub(crate) mod conflicts;
 pub(crate) mod consolidate;
+pub(crate) mod dream;
 pub(crate) mod explore;
 pub(crate) mod export;
 mod fields;
@@ -26,5 +30,6 @@ pub(crate) mod service;
 pub(crate) mod show;
 pub(crate) mod stats;
 pub(crate) mod status;
+pub(crate) mod sync;
 pub(crate) mod task;
 pub(crate) mod token;

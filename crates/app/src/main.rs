@@ -18,9 +18,9 @@ use clap::Parser;
 use scrubjay_core::time;
 
 use crate::commands::{
-    backup, bench, config, conflicts, consolidate, explore, export, forget, graph, import, insight,
-    jobs, kb, link, list, mcp, recall, reindex, remember, revise, service, show, stats, status,
-    task, token,
+    activity, backup, bench, brief, capture, config, conflicts, consolidate, dream, explore,
+    export, forget, graph, import, insight, jobs, kb, link, list, mcp, recall, reindex, remember,
+    revise, service, show, stats, status, sync, task, token,
 };
 
 /// A call makes thousands of small allocations, and frees many on another thread.
@@ -81,6 +81,16 @@ enum Command {
     Kb(kb::Args),
     /// Share work items and locks with your team
     Task(task::Args),
+    /// Send the window in front to the server, as activity
+    Capture(capture::Args),
+    /// Keep a folder of Markdown files and your topics in step
+    Sync(sync::Args),
+    /// Merge topics and write reflections
+    Dream(dream::Args),
+    /// Show a day's decisions, commitments and meetings
+    Brief(brief::Args),
+    /// List or prune your activity, or set its rules
+    Activity(activity::Args),
     /// Bring in memories from a file or from another system
     Import(import::Args),
     /// Write out one user's data
@@ -130,6 +140,11 @@ fn run(command: Command) -> Result<()> {
             Command::Insight(args) => insight::run(args).await,
             Command::Kb(args) => kb::run(args).await,
             Command::Task(args) => task::run(args).await,
+            Command::Capture(args) => capture::run(args).await,
+            Command::Sync(args) => sync::run(args).await,
+            Command::Dream(args) => dream::run(args).await,
+            Command::Brief(args) => brief::run(args).await,
+            Command::Activity(args) => activity::run(args).await,
             Command::Import(args) => import::run(args).await,
             Command::Export(args) => export::run(args).await,
             Command::Backup(args) => backup::run(args).await,

@@ -32,6 +32,8 @@ pub enum Step {
     Job,
     /// Its ids are those of jobs too. Crawls are long, so they have workers of their own.
     Crawl,
+    /// Its ids are those of activity events.
+    Activity,
 }
 
 #[async_trait]

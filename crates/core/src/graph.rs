@@ -53,6 +53,7 @@ impl Entity {
     pub const THING: &str = "thing";
     pub const PERSON: &str = "person";
     pub const PROJECT: &str = "project";
+    pub const TOPIC: &str = "topic";
     pub const DATE: &str = "date";
 
     pub fn new(name: &str, r#type: &str) -> Self {

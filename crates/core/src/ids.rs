@@ -39,6 +39,7 @@ macro_rules! id {
 }
 
 id!(MemoryId, "memory");
+id!(EventId, "event");
 id!(JobId, "job");
 id!(RunId, "run");
 

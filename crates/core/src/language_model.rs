@@ -1,6 +1,9 @@
 //! What extraction needs from a language model.
 
+use std::{fmt, sync::Arc};
+
 use async_trait::async_trait;
+use serde::de::DeserializeOwned;
 
 use crate::Result;
 
@@ -25,9 +28,23 @@ pub struct Prompt {
     pub instructions: String,
     /// Kept apart from the instructions, since it holds users' text.
     pub input: String,
+    /// Shown along with the input.
+    pub image: Option<Image>,
     /// The JSON Schema of the reply. A provider may not enforce it, so the caller checks.
     pub schema: serde_json::Value,
     pub max_reply_tokens: u32,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Image {
+    pub media_type: &'static str,
+    pub base64: Arc<str>,
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Image({})", self.media_type)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,4 +54,15 @@ pub struct Completion {
     pub tokens: Option<u32>,
     /// The reply stopped at `max_reply_tokens`.
     pub was_cut: bool,
+}
+
+/// A reply without the reasoning that some models put before it.
+pub fn after_thinking(reply: &str) -> &str {
+    reply.rsplit("</think>").next().unwrap_or(reply).trim()
+}
+
+/// The first JSON object in a reply, also from behind a code fence or a few words.
+pub fn read_answer<Answer: DeserializeOwned>(reply: &str) -> Option<Answer> {
+    let reply = after_thinking(reply);
+    serde_json::Deserializer::from_str(&reply[reply.find('{')?..]).into_iter().next()?.ok()
 }

@@ -1,5 +1,6 @@
 //! Domain types, errors and the traits that back ends implement. Nothing here does I/O.
 
+pub mod activity;
 pub mod bus;
 mod category;
 pub mod embedder;
@@ -30,7 +31,9 @@ pub use error::{Error, ErrorKind, Result};
 pub use facets::{Facet, Facets};
 pub use filter::{Filter, ProjectFilter};
 pub use identity::{Pool, Principal, Role};
-pub use ids::{Digest, JobId, MemoryId, ProjectId, RunId, TenantId, UserId};
-pub use memory::{Body, Details, Kind, Memory, Replacement, Source, State, Visibility};
+pub use ids::{Digest, EventId, JobId, MemoryId, ProjectId, RunId, TenantId, UserId};
+pub use memory::{
+    Body, CommitmentStatus, Details, Kind, Memory, Replacement, Source, State, Visibility,
+};
 pub use moment::Moment;
 pub use vector::Vector;

@@ -1,5 +1,7 @@
 //! The stated limits. `docs/api.md` lists them for users.
 
+use std::collections::BTreeMap;
+
 use crate::{Error, ErrorKind, Result};
 
 /// A request body on any protocol.
@@ -11,6 +13,8 @@ pub const LIST_ITEMS: usize = 10_000;
 pub const BATCH_MEMORIES: usize = 1_000;
 pub const CONTENT_CHARS: usize = 200_000;
 pub const TITLE_CHARS: usize = 500;
+/// A rationale, a suggestion or a description.
+pub const NOTE_CHARS: usize = 4_000;
 /// A tenant, user or project.
 pub const NAME_CHARS: usize = 100;
 /// A tag, speaker, thread, facet, request id or other short value.
@@ -21,6 +25,8 @@ pub const METADATA_ENTRIES: usize = 64;
 pub const METADATA_CHARS: usize = 32_000;
 /// Replaced memories, sources or attendees of one memory.
 pub const REFERENCES: usize = 100;
+/// Activity events that one memory is drawn from.
+pub const SOURCE_EVENTS: usize = 1_000;
 pub const CONCEPTS: usize = 16;
 /// Entities, or facts, that a writer states with one memory.
 pub const STATEMENTS: usize = 64;
@@ -61,6 +67,13 @@ pub fn check_label(field: &str, label: &str) -> Result<()> {
         return Err(Error::invalid(format!("{field} holds a control character")));
     }
     Ok(())
+}
+
+/// Checks a writer's own map of values.
+pub fn check_map(field: &str, map: &BTreeMap<String, String>) -> Result<()> {
+    check(field, map.len(), METADATA_ENTRIES, "entries")?;
+    let all: String = map.iter().flat_map(|(key, value)| [key.as_str(), value]).collect();
+    check_text(field, &all, METADATA_CHARS)
 }
 
 /// Reads a count in which zero, Protobuf's "not given", stands for `default`.

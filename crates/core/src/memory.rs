@@ -1,12 +1,16 @@
 //! The one record.
 
 mod body;
+mod details;
 mod merging;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use self::body::{Body, Details, Source};
+pub use self::{
+    body::{Body, Source},
+    details::{CommitmentStatus, Details},
+};
 use crate::{
     Digest, MemoryId, Moment, Pool, Principal, TenantId, UserId,
     lifecycle::{Fading, Retention, Settings},

@@ -2,9 +2,12 @@
 //!
 //! A model's name does not say which options its server takes, so that is learned from refusals.
 
-use genai::chat::{ChatOptions, ChatRequest, ChatResponseFormat, JsonSpec, ReasoningEffort, Tool};
+use genai::chat::{
+    ChatMessage, ChatOptions, ChatRequest, ChatResponseFormat, ContentPart, JsonSpec,
+    ReasoningEffort, Tool,
+};
 use reqwest::StatusCode;
-use scrubjay_core::language_model::Prompt;
+use scrubjay_core::language_model::{Image, Prompt};
 use scrubjay_provider::Provider;
 use serde_json::json;
 
@@ -53,8 +56,14 @@ impl Dialect {
     }
 
     pub(crate) fn phrase(self, prompt: &Prompt) -> (ChatRequest, ChatOptions) {
-        let Prompt { instructions, input, schema, max_reply_tokens } = prompt;
-        let request = ChatRequest::from_user(input.clone());
+        let Prompt { instructions, input, image, schema, max_reply_tokens } = prompt;
+        let request = match image {
+            None => ChatRequest::from_user(input.clone()),
+            Some(Image { media_type, base64 }) => {
+                let image = ContentPart::from_binary_base64(*media_type, base64.clone(), None);
+                ChatRequest::new(vec![ChatMessage::user(vec![input.as_str().into(), image])])
+            }
+        };
         let spelled_out =
             || format!("{instructions}\n\nReply only with JSON of this schema: {schema}");
         let (request, response_format) = match self.format {

@@ -6,13 +6,17 @@ use scrubjay_core::{Error, Principal, Result, time, token::Signer};
 use scrubjay_proto::{
     internal::{
         change_service_client::ChangeServiceClient, likeness_service_client::LikenessServiceClient,
+        meaning_service_client::MeaningServiceClient, model_service_client::ModelServiceClient,
     },
     to_status,
     v1::{
+        activity_service_client::ActivityServiceClient,
         consolidator_service_client::ConsolidatorServiceClient,
-        graph_service_client::GraphServiceClient, ingest_service_client::IngestServiceClient,
-        job_service_client::JobServiceClient, knowledge_service_client::KnowledgeServiceClient,
+        dream_service_client::DreamServiceClient, graph_service_client::GraphServiceClient,
+        ingest_service_client::IngestServiceClient, job_service_client::JobServiceClient,
+        knowledge_service_client::KnowledgeServiceClient,
         search_service_client::SearchServiceClient, task_service_client::TaskServiceClient,
+        topic_service_client::TopicServiceClient,
     },
 };
 use tonic::{
@@ -157,9 +161,14 @@ clients! {
     changes: ChangeServiceClient on ingest,
     jobs: JobServiceClient on ingest,
     knowledge: KnowledgeServiceClient on ingest,
+    activity: ActivityServiceClient on ingest,
+    topics: TopicServiceClient on ingest,
+    model: ModelServiceClient on ingest,
     search: SearchServiceClient on search,
+    meaning: MeaningServiceClient on search,
     likeness: LikenessServiceClient on search,
     graph: GraphServiceClient on graph,
     consolidator: ConsolidatorServiceClient on consolidator,
+    dreams: DreamServiceClient on consolidator,
     tasks: TaskServiceClient on tasks,
 }

@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Body, Digest, Error, JobId, MemoryId, ProjectId, Result, RunId, TenantId, UserId,
+    Body, Digest, Error, EventId, JobId, MemoryId, ProjectId, Result, RunId, TenantId, UserId,
+    activity::{Habits, Scene},
     bus::Step,
     graph::{EntityKey, Relation},
     lifecycle::{Deed, Fading},
@@ -60,8 +61,8 @@ columns! {
     TaskId, TaskStatus => |text: &str| text.parse();
     Vec<u8> => |value: Vec<u8>| Result::<_>::Ok(value);
     Timestamp => |micros: i64| Timestamp::from_microsecond(micros);
-    Body, Deed, crate::Before, serde_json::Value => |json: &str| serde_json::from_str(json);
+    Body, Deed, Habits, Scene, crate::Before, serde_json::Value => |json: &str| serde_json::from_str(json);
     EntityKey => |key: String| Result::<_>::Ok(EntityKey(key));
-    MemoryId, JobId, RunId, Fading, TenantId, UserId, ProjectId, Digest, Step, Relation, crate::Cause, uuid::Uuid,
+    MemoryId, EventId, JobId, RunId, Fading, TenantId, UserId, ProjectId, Digest, Step, Relation, crate::Cause, uuid::Uuid,
         jiff::civil::Date => |text: &str| text.parse();
 }

@@ -47,6 +47,18 @@ filter_of!(v1::RecallByUseRequest, ProjectFilter::OrUnfiled);
 filter_of!(v1::ListMemoriesRequest, ProjectFilter::Exactly);
 filter_of!(v1::ForgetMemoriesRequest, ProjectFilter::Exactly);
 
+impl TryFrom<&v1::GetBriefingRequest> for Filter {
+    type Error = Error;
+
+    fn try_from(request: &v1::GetBriefingRequest) -> Result<Self> {
+        Ok(Self {
+            project: ProjectFilter::around(read_optional("project", &request.project)?),
+            labels: read_labels(&[], None, request.scope)?,
+            ..Self::default()
+        })
+    }
+}
+
 fn read_labels(
     tags: &[String],
     facets: Option<&v1::FacetFilter>,

@@ -36,11 +36,7 @@ impl Changes {
             match memories.iter().find(|memory| memory.id == id) {
                 Some(memory) if memory.owner == self.caller.user => {}
                 Some(memory) if memory.is_visible_to(&self.caller, self.now) => {
-                    let message =
-                        format!("only its owner, {}, may change memory {id}", memory.owner);
-                    return Err(
-                        Error::new(ErrorKind::PermissionDenied, message).because("not_owner")
-                    );
+                    return Err(not_owner(memory));
                 }
                 _ => return Err(Error::no_such_memory(id)),
             }
@@ -68,6 +64,8 @@ impl Changes {
             return Ok(());
         }
         body.validate()?;
+        let editor = Some(self.caller.user.clone()).filter(|user| *user != old.owner);
+        let body = Body { editor, ..body };
         let mut new = Memory { retention, ..old.next_version(body, self.now) };
         if let Some(thread_key) = new.thread_key().filter(|&key| Some(key) != old.thread_key()) {
             new.position = self.writer.thread_end(thread_key).await?;
@@ -208,6 +206,11 @@ fn reads_differently(old: &Body, new: &Body) -> bool {
 pub(crate) fn supersession(old: MemoryId, new: &Memory, now: Timestamp) -> Supersession {
     let effective_at = new.body.valid_from.unwrap_or(new.body.occurred_at.min(now));
     Supersession { old, new: new.id, effective_at, recorded_at: now, cause: Cause::Stated }
+}
+
+pub(crate) fn not_owner(Memory { id, owner, .. }: &Memory) -> Error {
+    let message = format!("only its owner, {owner}, may change memory {id}");
+    Error::new(ErrorKind::PermissionDenied, message).because("not_owner")
 }
 
 pub(crate) fn check_version(memory: &Memory, expected: i32) -> Result<()> {

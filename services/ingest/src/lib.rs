@@ -1,6 +1,7 @@
 //! The ingest service: the only writer of memories. It calls no other service.
 
 mod actions;
+mod activity;
 mod apply;
 mod changes;
 mod create;
@@ -11,12 +12,14 @@ mod insights;
 mod jobs;
 mod knowledge;
 mod links;
+mod model;
 mod pairs;
 mod preferences;
 mod prune;
 mod receipts;
 mod reinforce;
 mod retry;
+mod topics;
 mod update;
 
 use scrubjay_core::limits;
@@ -30,7 +33,7 @@ use scrubjay_store::Store;
 use tonic::service::Routes;
 
 use crate::create::Committer;
-pub use crate::{extraction::Extractor, preferences::set_defaults};
+pub use crate::{activity::ActivityPolicy, extraction::Extractor, preferences::set_defaults};
 
 #[derive(Clone)]
 struct Ingest {
@@ -47,19 +50,22 @@ pub fn start(
     worker: Worker,
     extractor: Option<Extractor>,
     crawler: Crawler,
+    policy: ActivityPolicy,
     tasks: &Tasks,
 ) -> Routes {
     let Worker { store, relay, .. } = worker.clone();
     tasks.spawn_abortable(prune::keep_pruning(store.clone()));
     let committer = Committer::start(store.clone(), relay.clone());
     let ingest = Ingest { store, relay, committer, extractor, crawler };
-    jobs::start_workers(&ingest, worker, tasks);
-    Routes::new(
+    jobs::start_workers(&ingest, worker.clone(), tasks);
+    let routes = Routes::new(
         IngestServiceServer::new(ingest.clone()).max_decoding_message_size(limits::REQUEST_BYTES),
     )
     .add_service(knowledge::server(ingest.clone()))
     .add_service(JobServiceServer::new(ingest.clone()))
-    .add_service(ChangeServiceServer::new(ingest))
+    .add_service(ChangeServiceServer::new(ingest.clone()));
+    let routes = activity::start(routes, ingest.clone(), policy, worker, tasks);
+    model::serve(topics::serve(routes, ingest.clone()), ingest)
 }
 
 rpcs! {

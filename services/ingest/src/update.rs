@@ -1,8 +1,8 @@
 //! Editing a memory.
 
 use scrubjay_core::{
-    Body, Error, Kind, MemoryId, Principal, Result, Source, State, Visibility, lifecycle::Fading,
-    limits, text::preview,
+    Body, CommitmentStatus, Error, Kind, MemoryId, Principal, Result, Source, State, Visibility,
+    lifecycle::Fading, limits, text::preview,
 };
 use scrubjay_proto::{
     convert::{
@@ -15,7 +15,7 @@ use scrubjay_store::Durability;
 
 use crate::{
     Ingest,
-    changes::{Changes, check_version},
+    changes::{Changes, check_version, not_owner},
     create::read_text,
     receipts::RequestKey,
 };
@@ -30,8 +30,10 @@ impl Ingest {
         let key = RequestKey::read(&request.request_id, &request)?;
         let mut changes = Changes::begin(&self.store, caller, Durability::Synced).await?;
         let (user, now) = (changes.caller.user.clone(), changes.now);
-        let old = changes.own(&[id]).await?.pop().filter(|memory| !memory.is_expired(now));
-        let old = old.ok_or_else(|| Error::no_such_memory(id))?;
+        let old = changes.writer.get(&user, id, now).await?;
+        if old.owner != user && !is_open_to_teammates(&old.body, &request) {
+            return Err(not_owner(&old));
+        }
 
         if let Some(key) = &key {
             if let Some(earlier) =
@@ -48,12 +50,12 @@ impl Ingest {
         let restores = State::read("state", request.state)? == Some(State::Active);
         let fades = request.fades;
         let body = edited(old.body.clone(), request)?;
-        let preferences = changes.writer.preferences(&[&user]).await?;
+        let preferences = changes.writer.preferences(&[&old.owner]).await?;
         let mut used = old.clone();
         let is_asked = fades.unwrap_or(old.retention.fading == Fading::Asked);
         used.retention.fading =
             Fading::of(is_asked, preferences.fade_facts && body.kind.can_fade());
-        used.renew(&body, &preferences.settings_of(&user)?, now);
+        used.renew(&body, &preferences.settings_of(&old.owner)?, now);
         if !replaces.is_empty() {
             changes.replace(&replaces, &old.next_version(body.clone(), now)).await?;
         }
@@ -63,10 +65,23 @@ impl Ingest {
         }
         changes.revise_with(old, body, used.retention).await?;
 
-        let new = changes.own_one(id).await?;
+        let new = changes
+            .writer
+            .load(&[id], now)
+            .await?
+            .pop()
+            .ok_or_else(|| Error::no_such_memory(id))?;
         self.relay.commit(changes.writer).await?;
         Ok(convert::memory(new, now))
     }
+}
+
+/// Whoever can see a commitment may say how it stands: the one who keeps it need not have written it.
+fn is_open_to_teammates(body: &Body, request: &UpdateMemoryRequest) -> bool {
+    let UpdateMemoryRequest { id, status, expected_version, request_id, .. } = request.clone();
+    let only_status =
+        UpdateMemoryRequest { id, status, expected_version, request_id, ..Default::default() };
+    body.kind == Kind::Commitment && status != 0 && *request == only_status
 }
 
 fn edited(mut body: Body, request: UpdateMemoryRequest) -> Result<Body> {
@@ -137,6 +152,12 @@ fn edited(mut body: Body, request: UpdateMemoryRequest) -> Result<Body> {
         },
         ..body
     };
+    if let Some(status) = CommitmentStatus::read("status", request.status)? {
+        if body.kind != Kind::Commitment {
+            return Err(Error::invalid("only a commitment has a status"));
+        }
+        body.details.status = Some(status);
+    }
     read_text(&mut body);
     Ok(body)
 }

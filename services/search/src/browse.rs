@@ -1,8 +1,8 @@
 //! Reading memories by id and in pages.
 
 use scrubjay_core::{
-    ErrorKind, Filter, MemoryId, Principal, Result, State, limits, page::Page, text::query_terms,
-    time,
+    CommitmentStatus, ErrorKind, Filter, MemoryId, Principal, Result, State, limits, page::Page,
+    text::query_terms, time,
 };
 use scrubjay_proto::{
     convert::{self, Enumeration as _, read_fraction},
@@ -11,7 +11,7 @@ use scrubjay_proto::{
         ListMemoryVersionsResponse, Memory,
     },
 };
-use scrubjay_store::{Selection, Sieve};
+use scrubjay_store::{Fragment, Selection, Sieve};
 
 use crate::Search;
 
@@ -55,7 +55,13 @@ impl Search {
                 terms,
                 min_importance: read_fraction("min_importance", request.min_importance)?,
                 max_importance: read_fraction("max_importance", request.max_importance)?,
-                ..Sieve::default()
+                about: read_fragment("about", &request.about)?,
+                person: read_fragment("person", &request.person)?,
+                debtor: read_fragment("debtor", &request.debtor)?,
+                creditor: read_fragment("creditor", &request.creditor)?,
+                statuses: CommitmentStatus::read_all("statuses", &request.statuses)?,
+                only_overdue: request.overdue,
+                below_retrievability: None,
             },
             ..Selection::all(&caller.user, time::now())
         };
@@ -103,4 +109,8 @@ impl Search {
             next_page_token,
         })
     }
+}
+
+fn read_fragment(field: &str, text: &str) -> Result<Fragment> {
+    limits::check_label(field, text).map(|()| Fragment::new(text))
 }

@@ -1,6 +1,7 @@
 //! The search service: indexing, embedding and every read.
 
 mod brief;
+mod briefing;
 mod browse;
 mod cues;
 mod indexing;
@@ -72,6 +73,7 @@ rpcs! {
         list_memory_versions(ListMemoryVersionsRequest) -> ListMemoryVersionsResponse = versions;
         find_similar(FindSimilarRequest) -> FindSimilarResponse = similar;
         get_brief(GetBriefRequest) -> GetBriefResponse = brief;
+        get_briefing(GetBriefingRequest) -> Briefing = briefing;
         get_status(GetStatusRequest) -> GetStatusResponse = status;
         start_reindex(StartReindexRequest) -> Reindex = reindex;
         get_reindex(GetReindexRequest) -> Reindex = reindexed;

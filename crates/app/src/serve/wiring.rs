@@ -17,15 +17,20 @@ use tower::ServiceExt as _;
 use super::{Process, listeners::ProfilePort, settings::Role, tls};
 
 /// The gRPC services that each role serves.
-const SERVICES: [(Role, &str); 9] = [
+const SERVICES: [(Role, &str); 14] = [
     (Role::Ingest, "scrubjay.v1.IngestService"),
     (Role::Ingest, "scrubjay.v1.JobService"),
     (Role::Ingest, "scrubjay.v1.KnowledgeService"),
+    (Role::Ingest, "scrubjay.v1.ActivityService"),
+    (Role::Ingest, "scrubjay.v1.TopicService"),
     (Role::Ingest, "scrubjay.internal.v1.ChangeService"),
+    (Role::Ingest, "scrubjay.internal.v1.ModelService"),
     (Role::Search, "scrubjay.v1.SearchService"),
     (Role::Search, "scrubjay.internal.v1.LikenessService"),
+    (Role::Search, "scrubjay.internal.v1.MeaningService"),
     (Role::Graph, "scrubjay.v1.GraphService"),
     (Role::Consolidator, "scrubjay.v1.ConsolidatorService"),
+    (Role::Consolidator, "scrubjay.v1.DreamService"),
     (Role::Tasks, "scrubjay.v1.TaskService"),
 ];
 
@@ -89,6 +94,7 @@ impl Process {
                 worker.clone(),
                 extractor,
                 args.crawling.open()?,
+                scrubjay_ingest::ActivityPolicy,
                 tasks,
             ));
         }

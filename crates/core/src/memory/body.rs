@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Digest, Error, Facet, Facets, Kind, MemoryId, Pool, ProjectId, Result, UserId, Visibility,
-    graph::Statements, lifecycle::MemoryType, limits, text, time,
+    Details, Digest, Error, EventId, Facet, Facets, Kind, MemoryId, Pool, ProjectId, Result,
+    UserId, Visibility, graph::Statements, lifecycle::MemoryType, limits, text, time,
 };
 
 /// Chat logs give these as speakers, and they name nobody.
@@ -56,19 +56,9 @@ pub struct Body {
     /// The type that its text suggests, which holds where the facet names none.
     #[serde(default)]
     pub reads_as: MemoryType,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Details {
-    pub verdict: String,
-    pub due_at: Option<Timestamp>,
-    pub attendees: Vec<String>,
-    pub page: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub section: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub original: String,
+    /// Who made this version, if that was not the owner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub editor: Option<UserId>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,6 +70,8 @@ pub struct Source {
     /// Its id in the system that it was imported from.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub former_id: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<EventId>,
 }
 
 impl Body {
@@ -109,6 +101,7 @@ impl Body {
             event_at: None,
             stated: Statements::default(),
             reads_as: MemoryType::default(),
+            editor: None,
         }
     }
 
@@ -158,7 +151,8 @@ impl Body {
             self.project_name(),
             self.kind.into(),
             if placed { &self.thread } else { "" },
-            &self.speaker,
+            // Two files may hold the same words.
+            if self.kind == Kind::Topic { &self.details.file_name } else { &self.speaker },
             self.content.trim(),
         ])
     }
@@ -192,10 +186,9 @@ impl Body {
     pub fn size(&self) -> usize {
         const FIXED_FIELDS: usize = 512;
         let metadata = self.metadata.iter().flat_map(|(key, value)| [key, value]);
-        let Details { page, section, original, .. } = &self.details;
-        let texts = [&self.content, &self.title, &self.source.uri, page, section, original];
+        let texts = [&self.content, &self.title, &self.source.uri];
         let texts = texts.into_iter().chain(metadata).chain(&self.tags).chain(self.stated.texts());
-        FIXED_FIELDS + texts.chain(&self.details.attendees).map(String::len).sum::<usize>()
+        FIXED_FIELDS + self.details.size() + texts.map(String::len).sum::<usize>()
     }
 
     /// Checks every field against the stated limits.
@@ -206,23 +199,18 @@ impl Body {
         limits::check_text("content", &self.content, limits::CONTENT_CHARS)?;
         limits::check_text("title", &self.title, limits::TITLE_CHARS)?;
         limits::check_text("source.uri", &self.source.uri, limits::URI_CHARS)?;
-        limits::check_text("details.page", &self.details.page, limits::URI_CHARS)?;
-        limits::check_text("details.section", &self.details.section, limits::URI_CHARS)?;
-        limits::check_text("details.original", &self.details.original, limits::CONTENT_CHARS)?;
         for (field, count, limit) in [
             ("tags", self.tags.len(), limits::TAGS),
-            ("metadata", self.metadata.len(), limits::METADATA_ENTRIES),
-            ("details.attendees", self.details.attendees.len(), limits::REFERENCES),
+            ("source.events", self.source.events.len(), limits::SOURCE_EVENTS),
             ("source.derived_from", self.source.derived_from.len(), limits::REFERENCES),
         ] {
             limits::check(field, count, limit, "entries")?;
         }
         self.short_values().try_for_each(|(field, value)| limits::check_label(field, value))?;
+        self.details.validate()?;
         self.facets.validate()?;
         self.stated.validate()?;
-        let metadata: String =
-            self.metadata.iter().flat_map(|(key, value)| [key.as_str(), value]).collect();
-        limits::check_text("metadata", &metadata, limits::METADATA_CHARS)?;
+        limits::check_map("metadata", &self.metadata)?;
         limits::check_fraction("importance", self.importance)?;
         limits::check_fraction("confidence", self.confidence)?;
         time::check_order(self.valid_from, self.valid_to)
@@ -232,12 +220,10 @@ impl Body {
         [
             ("speaker", &self.speaker),
             ("thread", &self.thread),
-            ("details.verdict", &self.details.verdict),
             ("source.client", &self.source.client),
             ("source.former_id", &self.source.former_id),
         ]
         .into_iter()
         .chain(self.tags.iter().map(|tag| ("a tag", tag)))
-        .chain(self.details.attendees.iter().map(|name| ("an attendee", name)))
     }
 }

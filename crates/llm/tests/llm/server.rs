@@ -26,7 +26,13 @@ pub(crate) fn prompt() -> Prompt {
         "required": ["city"],
         "additionalProperties": false,
     });
-    Prompt { instructions: INSTRUCTIONS.into(), input: INPUT.into(), schema, max_reply_tokens: 50 }
+    Prompt {
+        instructions: INSTRUCTIONS.into(),
+        input: INPUT.into(),
+        image: None,
+        schema,
+        max_reply_tokens: 50,
+    }
 }
 
 pub(crate) fn settings(url: &str, provider: Provider, model: &str) -> Settings {

@@ -1,14 +1,13 @@
 //! Which memories a list, a count or a bulk change is about.
 
 use jiff::Timestamp;
-use scrubjay_core::{
-    Body, Filter, Memory, MemoryId, Moment, State, UserId,
-    text::{Term, TermCounts},
-};
-use serde::Serialize;
+use scrubjay_core::{Filter, MemoryId, Moment, State, UserId};
 
 use super::access::{in_project, is_replaced, visible};
-use crate::sql::{Sql, sql};
+use crate::{
+    Sieve,
+    sql::{Sql, sql},
+};
 
 /// Some of the memories that one user may see.
 #[derive(Debug, Clone)]
@@ -28,34 +27,6 @@ pub struct Selection {
     /// Leaves out what has a `valid_to` in the past.
     pub only_holding: bool,
     pub sieve: Sieve,
-}
-
-/// Conditions that SQL cannot judge, so that a list with one reads on until it is full.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub struct Sieve {
-    /// All of these.
-    pub terms: Vec<Term>,
-    pub min_importance: Option<f64>,
-    pub max_importance: Option<f64>,
-    pub below_retrievability: Option<f64>,
-}
-
-impl Sieve {
-    pub(super) fn is_open(&self) -> bool {
-        *self == Self::default()
-    }
-
-    pub(super) fn passes(&self, memory: &Memory, now: Timestamp) -> bool {
-        let Body { title, content, importance, .. } = &memory.body;
-        let has_terms = || {
-            let held = TermCounts::of(&format!("{title}\n{content}"));
-            self.terms.iter().all(|&term| held.weight(term) > 0.0)
-        };
-        self.min_importance.is_none_or(|least| *importance >= least)
-            && self.max_importance.is_none_or(|most| *importance <= most)
-            && self.below_retrievability.is_none_or(|bound| memory.retrievability(now) < bound)
-            && (self.terms.is_empty() || has_terms())
-    }
 }
 
 impl Selection {

@@ -53,6 +53,7 @@ pub(super) fn of(window: &Window, known: &Known) -> Prompt {
     Prompt {
         instructions: INSTRUCTIONS.clone(),
         input: input.to_string(),
+        image: None,
         schema: answer::SCHEMA.clone(),
         max_reply_tokens: MOST_REPLY_TOKENS,
     }

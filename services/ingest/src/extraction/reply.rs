@@ -3,7 +3,7 @@
 use itertools::Itertools as _;
 use scrubjay_core::{
     Body, Category, Error, Facets, Kind, Memory, Result, Source,
-    language_model::{Completion, FAILED},
+    language_model::{Completion, FAILED, after_thinking},
     limits,
 };
 use scrubjay_proto::{
@@ -75,7 +75,7 @@ impl Reply {
 
 /// The list of facts, also from behind a code fence or a model's thinking, or up to where it was cut.
 fn items(Completion { text, was_cut, .. }: &Completion) -> Option<Vec<Value>> {
-    let text = text.rsplit("</think>").next()?.trim();
+    let text = after_thinking(text);
     let list =
         |json: &str| match serde_json::Deserializer::from_str(json).into_iter().next()?.ok()? {
             Value::Object(mut answer) => serde_json::from_value(answer.remove("facts")?).ok(),

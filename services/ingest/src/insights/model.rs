@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use scrubjay_core::{
-    Error, Result, TenantId, graph::subjects::Subject, language_model::Prompt, limits,
+    Error, Result, TenantId,
+    graph::subjects::Subject,
+    language_model::{Prompt, read_answer},
+    limits,
 };
 use scrubjay_prose::{Frame, Lesson};
 use scrubjay_store::Store;
@@ -65,17 +68,13 @@ impl Extractor {
         let prompt = Prompt {
             instructions: INSTRUCTIONS.to_owned(),
             input: json!({"text": text}).to_string(),
+            image: None,
             schema: plain_schema::<Answer>(),
             max_reply_tokens: MOST_REPLY_TOKENS,
         };
         let asked = tokio::time::timeout(PATIENCE, self.ask(store, tenant, prompt)).await;
         let completion = asked.map_err(|_| Error::unavailable("the model took too long"))??;
-        let reply = completion.text.rsplit("</think>").next().unwrap_or_default();
-        let json = &reply[reply.find('{').unwrap_or(0)..];
-        let answer = serde_json::Deserializer::from_str(json)
-            .into_iter::<Answer>()
-            .next()
-            .and_then(Result::ok);
+        let answer: Option<Answer> = read_answer(&completion.text);
         let lessons =
             answer.and_then(|answer| answer.insights.into_iter().map(Answered::lesson).collect());
         let is_few = |lessons: &Vec<_>| lessons.len() <= MOST_LESSONS;

@@ -1,0 +1,1 @@
+//! Watches the window in front on a desktop.

@@ -1,0 +1,1 @@
+//! Keeps a folder of topic files and a server in step.

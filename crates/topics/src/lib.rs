@@ -1,0 +1,1 @@
+//! Reads and writes topic files and their index.

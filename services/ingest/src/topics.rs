@@ -1,0 +1,5 @@
+//! The topics service.
+
+pub(crate) fn serve(routes: tonic::service::Routes, _: crate::Ingest) -> tonic::service::Routes {
+    routes
+}

@@ -1,0 +1,1 @@
+//! Activity events and what is drawn from them.

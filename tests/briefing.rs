@@ -1,0 +1,1 @@
+//! Commitments and the daily briefing.
