@@ -1,0 +1,4 @@
+//! What needs no desktop. The rest is tested end to end, under Xvfb.
+
+mod backlog;
+mod cadence;
