@@ -2,10 +2,10 @@
 
 use jiff::Timestamp;
 use serde_json::Value;
-use tonic::Status;
+use tonic::{Status, service::Routes};
 
 use super::{running::Capture, screen::Screen, spy::Spy};
-use crate::harness::{User, items, one_user, text};
+use crate::harness::{MockServer, Outcome, User, items, one_user, text};
 
 /// Oldest first.
 async fn events(user: &User) -> Vec<Value> {
@@ -58,9 +58,7 @@ async fn the_newest_events_outlast_an_outage_with_their_true_times() {
     let ((mut deployment, ilse), mut screen) = (one_user().await, Screen::start().await);
     let capture = Capture::start(&ilse, &screen, &["--queue", "2"]).await;
     deployment.kill().await;
-    screen.open("Editor", "First").await;
-    capture.says(&["The server is away"]).await;
-    for title in ["Second", "Third"] {
+    for title in ["First", "Second", "Third"] {
         screen.open("Editor", title).await;
         capture.says(&["queued", title]).await;
     }
@@ -107,4 +105,14 @@ async fn an_outage_is_retried_a_bad_event_passed_over_and_a_bad_token_the_end() 
     let [first, again, second] = &received[..] else { panic!("{received:?}") };
     assert_eq!(first, again);
     assert_ne!(first.request_id, second.request_id);
+}
+
+#[tokio::test]
+#[ignore = "needs Xvfb"]
+async fn a_server_from_before_activity_is_not_waited_for() {
+    let ((_spy, user), screen) = (Spy::start().await, Screen::bare(&[]).await);
+    let older = MockServer::start(Routes::default().into_axum_router()).await;
+    let mut command = user.at(older.url()).command(&["capture"]);
+    screen.attach(&mut command);
+    Outcome::of(&mut command, "").await.failed("does not record activity");
 }

@@ -32,7 +32,11 @@ impl<Item> Backlog<Item> {
     }
 
     pub fn oldest(&self) -> Option<&Item> {
-        self.items.front().map(|(item, _)| item)
+        self.iter().next()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Item> {
+        self.items.iter().map(|(item, _)| item)
     }
 
     /// Removes the oldest.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use scrubjay_capture::Backlog;
 use scrubjay_core::{Error, ErrorKind};
 use scrubjay_proto::v1::GetActivitySettingsRequest;
@@ -11,6 +11,7 @@ use tokio::{
     sync::{mpsc, watch},
     time::{Instant, sleep_until, timeout},
 };
+use tonic::Code;
 
 use super::{
     moment::{self, Moment},
@@ -72,6 +73,7 @@ impl Courier {
                         false => "events are queued",
                     };
                     output::note(format_args!("The server is away, so {meanwhile}: {error}"));
+                    self.backlog.iter().try_for_each(|moment| moment.show("queued"))?;
                 }
                 (self.link, self.failures) = (None, self.failures.saturating_add(1));
             }
@@ -131,7 +133,10 @@ async fn answer<Reply>(
     call: impl Future<Output = tonic::Result<tonic::Response<Reply>>>,
 ) -> Result<Reply> {
     let outcome = timeout(CALL_TIMEOUT, call).await;
-    reply(outcome.map_err(|_| Error::unavailable("it did not answer in time"))?)
+    let outcome = outcome.map_err(|_| Error::unavailable("it did not answer in time"))?;
+    let is_unknown = outcome.as_ref().is_err_and(|status| status.code() == Code::Unimplemented);
+    ensure!(!is_unknown, "this server does not record activity: it may need an upgrade");
+    reply(outcome)
 }
 
 fn may_pass(error: &Error) -> bool {
