@@ -85,7 +85,8 @@ impl Screen {
     }
 
     fn launch(&mut self, program: &str, arguments: &[&str]) {
-        let child = self.command(program, arguments).stderr(Stdio::null()).spawn();
+        let mut command = self.command(program, arguments);
+        let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
         self.programs.push(child.unwrap_or_else(|error| panic!("cannot run {program}: {error}")));
     }
 
