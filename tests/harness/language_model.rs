@@ -21,7 +21,7 @@ pub(crate) struct MockModel {
 struct Script {
     /// What to do with a conversation that holds this text. The last that fits wins.
     rules: Vec<(String, Act)>,
-    /// The input of each call.
+    /// The input of each call, with any picture as `image`.
     asked: Vec<Value>,
 }
 
@@ -96,9 +96,13 @@ async fn answer(
     State(script): State<watch::Sender<Script>>,
     Json(request): Json<Value>,
 ) -> Response {
-    let input: Value =
-        serde_json::from_str(text(&items(&request["messages"]).last().unwrap()["content"]))
-            .unwrap();
+    let content = &items(&request["messages"]).last().unwrap()["content"];
+    let parts = content.as_array().map_or(&[][..], Vec::as_slice);
+    let said = parts.iter().find_map(|part| part.get("text")).unwrap_or(content);
+    let mut input: Value = serde_json::from_str(text(said)).unwrap();
+    if let Some(image) = parts.iter().find_map(|part| part.get("image_url")) {
+        input["image"] = image["url"].clone();
+    }
     let conversation = input.get("conversation").unwrap_or(&input).to_string();
     script.send_modify(|script| script.asked.push(input));
     let act = |script: &Script| {

@@ -3,6 +3,7 @@
 pub(crate) mod graph;
 
 use itertools::Itertools as _;
+use jiff::tz::TimeZone;
 use scrubjay_core::text::{cite, preview};
 use scrubjay_proto::{
     json,
@@ -23,6 +24,7 @@ pub(crate) fn entry(memory: &Memory, remark: &str, max_chars: usize) -> String {
         (memory.kind() != Kind::Fact).then(|| word(memory.kind())),
         (memory.visibility() == Visibility::Shared).then(|| word(memory.visibility())),
         (memory.state() != State::Active).then(|| word(memory.state())),
+        standing(memory),
         memory.pinned.then(|| "pinned".to_owned()),
         (!memory.project.is_empty()).then(|| format!("project {}", memory.project)),
         Some(memory.tags.iter().map(|tag| format!("#{tag}")).join(" ")),
@@ -32,9 +34,26 @@ pub(crate) fn entry(memory: &Memory, remark: &str, max_chars: usize) -> String {
     let content = preview(&memory.content, max_chars);
     // The indent keeps a memory's text from passing for another memory's heading.
     let citation = citation(memory).unwrap_or_default();
-    let text = [&memory.title, &content, &citation].into_iter().flat_map(|part| part.lines());
+    let title = Some(&memory.title).filter(|title| !content.starts_with(*title));
+    let text = title.into_iter().chain([&content, &citation]).flat_map(|part| part.lines());
     let text = text.map(|line| format!("    {line}"));
     format!("{heading}\n{}", text.format("\n"))
+}
+
+/// How a commitment stands, who owes it to whom, and when it is due.
+fn standing(memory: &Memory) -> Option<String> {
+    let details = memory.details.as_ref().filter(|_| memory.kind() == Kind::Commitment)?;
+    let party = |label, name: &str| (!name.is_empty()).then(|| format!("{label} {name}"));
+    let parts = [
+        Some(if memory.overdue { "overdue".to_owned() } else { word(details.status()) }),
+        party("by", &details.debtor),
+        party("to", &details.creditor),
+        details
+            .due_at
+            .and_then(|due_at| jiff::Timestamp::from_second(due_at.seconds).ok())
+            .map(|due_at| format!("due {}", TimeZone::system().to_datetime(due_at).date())),
+    ];
+    Some(parts.into_iter().flatten().join("  "))
 }
 
 /// The page and section that a chunk was taken from.

@@ -35,7 +35,9 @@ pub struct Claim {
 impl Claim {
     /// Nothing for a memory that cannot go out of date by itself.
     pub fn of(body: &Body, owner: &UserId) -> Option<Self> {
-        if !body.kind.is_claim() || body.content.len() > LONGEST_CLAIM {
+        // What was typed at a desk records a moment, and two like promises are two promises.
+        let is_observed = !body.source.events.is_empty();
+        if !body.kind.is_claim() || is_observed || body.content.len() > LONGEST_CLAIM {
             return None;
         }
         let author = author(body, owner);

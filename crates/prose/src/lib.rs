@@ -2,6 +2,7 @@
 //!
 //! Everything here is a pure function of its text.
 
+pub mod activity;
 mod claim;
 mod clause;
 mod difference;

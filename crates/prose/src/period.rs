@@ -71,6 +71,11 @@ pub fn is_weekday(word: &str) -> bool {
     WEEKDAYS.contains(&word)
 }
 
+/// How many days after Monday the named day comes.
+pub(crate) fn weekday(word: &str) -> Option<i64> {
+    WEEKDAYS.into_iter().zip(0..).find(|&(name, _)| name == word).map(|(_, offset)| offset)
+}
+
 pub fn is_month(word: &str) -> bool {
     MONTHS.contains(&word)
 }
@@ -140,8 +145,7 @@ fn relative(words: &[&str], at: usize, today: Date) -> Found {
         ["day", "before", "yesterday", ..] => (2, "day", 3),
         ["last", "night", ..] => (1, "day", 2),
         ["last", day, ..] if is_weekday(day) => {
-            let wanted = WEEKDAYS.iter().position(|&name| name == day)? as i64;
-            let since = i64::from(today.weekday().to_monday_zero_offset()) - wanted;
+            let since = i64::from(today.weekday().to_monday_zero_offset()) - weekday(day)?;
             ((since - 1).rem_euclid(7) + 1, "day", 2)
         }
         ["this", unit, ..] => (0, unit, 2),

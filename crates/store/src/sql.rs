@@ -4,7 +4,8 @@ use std::fmt::Write as _;
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Digest, Error, JobId, Kind, MemoryId, ProjectId, Result, RunId, TenantId, UserId, Visibility,
+    Digest, Error, EventId, JobId, Kind, MemoryId, ProjectId, Result, RunId, TenantId, UserId,
+    Visibility,
     bus::Step,
     graph::{EntityKey, Relation},
     lifecycle::Fading,
@@ -124,6 +125,6 @@ bind! {
     &EntityKey => |key| Text(Some(key.0.clone()));
     Kind, &Kind, Visibility, Step, &Step, Relation, Cause, JobRole, Fading
         => |value| Text(Some(<&str>::from(value).to_owned()));
-    &str, &String, &TenantId, &UserId, &ProjectId, MemoryId, &MemoryId, JobId, RunId, Digest, &Digest,
+    &str, &String, &TenantId, &UserId, &ProjectId, MemoryId, &MemoryId, EventId, JobId, RunId, Digest, &Digest,
         uuid::Uuid, jiff::civil::Date        => |value| Text(Some(value.to_string()));
 }

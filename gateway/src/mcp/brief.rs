@@ -1,7 +1,11 @@
 //! The `brief` tool.
 
+use itertools::Itertools as _;
 use scrubjay_core::Result;
-use scrubjay_proto::{from_status, v1::GetBriefRequest};
+use scrubjay_proto::{
+    from_status,
+    v1::{Briefing, GetBriefRequest},
+};
 use scrubjay_runtime::Clients;
 use serde_json::json;
 
@@ -12,13 +16,13 @@ use super::{
 };
 
 /// The last is the first to be cut.
-const SECTIONS: [&str; 4] = ["pinned", "commitments", "decisions", "recent"];
+const SECTIONS: [&str; 5] = ["pinned", "commitments", "today", "decisions", "recent"];
 
 pub(super) fn tool() -> Tool {
     Tool {
         name: "brief",
         description: "What to know when starting on a project or a day: pinned memories, \
-            commitments, decisions and the latest facts.",
+            open commitments, today's events, decisions and the latest facts.",
         effect: Effect::Reads,
         parameters: Parameters::default()
             .fields::<GetBriefRequest>(&[("project", ""), ("limit", "Per section")])
@@ -31,11 +35,16 @@ async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
     let budget = Budget::take(&mut arguments)?;
     let request: GetBriefRequest = arguments.into_request()?;
     let brief = clients.search().get_brief(request).await.map_err(from_status)?.into_inner();
-    let lists = [&brief.pinned, &brief.commitments, &brief.decisions, &brief.recent];
+    let Briefing { decisions, meetings, commitments, insights, reflections, .. } =
+        brief.today.unwrap_or_default();
+    let today = [decisions, meetings, commitments, insights, reflections].concat();
+    let lists = [&brief.pinned, &brief.commitments, &today, &brief.decisions, &brief.recent];
     let cards = SECTIONS
         .into_iter()
         .zip(lists)
-        .flat_map(|(section, list)| list.iter().map(move |memory| Card::new(section, memory)));
+        .flat_map(|(section, list)| list.iter().map(move |memory| (section, memory)))
+        .unique_by(|(_, memory)| &memory.id)
+        .map(|(section, memory)| Card::new(section, memory));
     Ok(budget.fit(cards.collect(), render))
 }
 

@@ -150,6 +150,10 @@ impl Card {
             labelled("valid from", self.text("valid_from").map(day)),
             labelled("valid to", self.text("valid_to").map(day)),
             labelled("due", detail("due_at").map(day)),
+            self.memory.contains_key("overdue").then(|| "overdue".to_owned()),
+            detail("status").filter(|status| *status != "open").map(str::to_owned),
+            labelled("owed by", detail("debtor").map(quote)),
+            labelled("owed to", detail("creditor").map(quote)),
             labelled("speaker", self.text("speaker").map(quote)),
             // A chunk's title is made of its headings.
             labelled("section", detail("section").map(quote))

@@ -20,7 +20,7 @@ const SHOWN_CHARS: usize = 200;
 pub(super) fn tool() -> Tool {
     Tool {
         name: "revise",
-        description: "Edit, share, pin, link or restore a memory of yours. Only given fields change.",
+        description: "Edit, share, pin, link, close or restore a memory. Only given fields change.",
         effect: Effect::Alters,
         parameters: Parameters::default()
             .fields::<UpdateMemoryRequest>(&[
@@ -31,6 +31,7 @@ pub(super) fn tool() -> Tool {
                 ("project", ""),
                 ("visibility", ""),
                 ("pinned", ""),
+                ("status", "Of a commitment"),
                 ("valid_to", "When it stopped being true"),
                 ("expires_at", ""),
                 ("clear", "Fields to empty"),

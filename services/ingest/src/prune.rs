@@ -1,4 +1,4 @@
-//! Deleting old receipts and jobs.
+//! Deleting old receipts, jobs and activity events.
 
 use std::time::Duration;
 
@@ -16,12 +16,13 @@ pub(crate) async fn keep_pruning(store: Store) {
             let mut writer = store.write(&tenant, Durability::Repeatable).await?;
             writer.delete_receipts_before(time::now() - RECEIPTS_KEPT_FOR).await?;
             writer.delete_jobs_finished_before(time::now() - JOBS_KEPT_FOR).await?;
+            writer.delete_lapsed_events(time::now()).await?;
             _ = writer.commit().await?;
         }
         Ok(())
     };
     loop {
-        persist("prune receipts and jobs", prune).await;
+        persist("prune receipts, jobs and events", prune).await;
         tokio::time::sleep(INTERVAL).await;
     }
 }

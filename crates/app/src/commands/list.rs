@@ -1,7 +1,7 @@
 //! `scrubjay list`.
 
 use anyhow::Result;
-use scrubjay_core::State;
+use scrubjay_core::{CommitmentStatus, State};
 use scrubjay_proto::v1::ListMemoriesRequest;
 
 use super::{
@@ -28,6 +28,15 @@ pub(crate) struct Args {
     /// Only memories with all of these words
     #[arg(long, value_name = "WORDS", value_parser = label())]
     search: Option<String>,
+    /// Only memories with this in the name of one of their people
+    #[arg(long, value_name = "NAME", value_parser = label())]
+    person: Option<String>,
+    /// Only commitments that stand so
+    #[arg(long = "status", value_name = "STATUS", value_delimiter = ',', value_parser = choice::<CommitmentStatus>())]
+    statuses: Vec<i32>,
+    /// Only commitments that are overdue
+    #[arg(long)]
+    overdue: bool,
     /// Only memories at least this important
     #[arg(long, value_name = "FRACTION")]
     min_importance: Option<f64>,
@@ -44,6 +53,9 @@ pub(crate) async fn run(args: Args) -> Result<()> {
         thread: or_empty(args.thread),
         states: args.states,
         text: or_empty(args.search),
+        person: or_empty(args.person),
+        statuses: args.statuses,
+        overdue: args.overdue,
         min_importance: args.min_importance,
         max_importance: args.max_importance,
         ..args.filters.into()

@@ -1,7 +1,7 @@
 //! `scrubjay revise`.
 
 use anyhow::Result;
-use scrubjay_core::{MemoryId, Visibility, lifecycle::MemoryType};
+use scrubjay_core::{CommitmentStatus, MemoryId, Visibility, lifecycle::MemoryType};
 use scrubjay_proto::v1::{State, UpdateMemoryRequest};
 
 use super::fields::choice;
@@ -51,6 +51,9 @@ struct Edit {
     /// Let it fade, or with `--fades=false` stop that
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     fades: Option<bool>,
+    /// Close or reopen a commitment
+    #[arg(long, value_parser = choice::<CommitmentStatus>())]
+    status: Option<i32>,
     /// Make it active again, after it was archived or superseded
     #[arg(long)]
     restore: bool,
@@ -66,6 +69,7 @@ pub(crate) async fn run(Args { ids, edit, format, client }: Args) -> Result<()> 
         visibility: edit.visibility.unwrap_or_default(),
         pinned: edit.pinned,
         fades: edit.fades,
+        status: edit.status.unwrap_or_default(),
         state: if edit.restore { State::Active } else { State::Unspecified }.into(),
         ..UpdateMemoryRequest::default()
     };

@@ -101,6 +101,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     pub(super) crawling: CrawlArgs,
     #[command(flatten)]
+    pub(super) activity: super::activity::Args,
+    #[command(flatten)]
     pub(super) back_ends: BackEnds,
     #[command(flatten)]
     pub(super) peers: PeerUrls,

@@ -94,7 +94,7 @@ impl Process {
                 worker.clone(),
                 extractor,
                 args.crawling.open()?,
-                scrubjay_ingest::ActivityPolicy,
+                args.activity.policy()?,
                 tasks,
             ));
         }

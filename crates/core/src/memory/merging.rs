@@ -1,6 +1,7 @@
 //! Making one memory of two that say the same.
 
 use itertools::Itertools as _;
+use jiff::SignedDuration;
 
 use crate::{
     Body, Kind, Memory, MemoryId,
@@ -8,6 +9,7 @@ use crate::{
     limits,
 };
 
+const ONE_SITTING: SignedDuration = SignedDuration::from_hours(8);
 const MERGE_MARK: &str = "\n\n[Merged from ";
 
 impl Body {
@@ -22,7 +24,7 @@ impl Body {
         // Joined, the subjects of two occasions would imply relations that never held.
         let is_other_lesson = self.kind == Kind::Insight
             && self.stated.differs_in(&repeat.stated, &[&PLACES[..], &OCCASIONS].concat());
-        if !holds_alike || !named_alike || is_other_lesson {
+        if !holds_alike || !named_alike || is_other_lesson || self.is_other_occasion(repeat) {
             return None;
         }
         let mut body = self.clone();
@@ -51,6 +53,19 @@ impl Body {
         body.expires_at =
             self.expires_at.zip(repeat.expires_at).map(|(left, right)| left.max(right));
         body.validate().is_ok().then_some(body)
+    }
+
+    /// "I'll send the report" may be promised every week, and to several people.
+    fn is_other_occasion(&self, repeat: &Self) -> bool {
+        let (kept, new) = (&self.details, &repeat.details);
+        let is_other_promise = self.kind == Kind::Commitment
+            && (self.status() != repeat.status()
+                || (&kept.debtor, &kept.creditor) != (&new.debtor, &new.creditor)
+                || new.due_at.is_some_and(|due_at| Some(due_at) != kept.due_at));
+        let is_seen_again = !repeat.source.events.is_empty()
+            && (repeat.occurred_at.duration_since(self.occurred_at).abs() > ONE_SITTING
+                || kept.artifact != new.artifact);
+        is_other_promise || is_seen_again
     }
 
     /// Whether it holds the text of a memory that was merged into it.

@@ -31,7 +31,7 @@ const BUS_HEAD_START: Duration = Duration::from_secs(2);
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Work {
     pub step: Step,
-    /// For [`Step::Job`] and [`Step::Crawl`], the id of the job.
+    /// For [`Step::Job`] and [`Step::Crawl`], the id of the job, and for [`Step::Activity`] the event's.
     pub memory_id: MemoryId,
     pub tenant: TenantId,
     pub owner: UserId,
