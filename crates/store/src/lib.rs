@@ -19,6 +19,7 @@ pub use tables::{
     access::Lens,
     actions::{Action, Before},
     directory::Outlook,
+    dreams,
     events::EventFilter,
     facts::StoredFact,
     jobs::{Job, JobRole, JobStanding},

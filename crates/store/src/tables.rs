@@ -3,6 +3,7 @@
 pub(crate) mod access;
 pub(crate) mod actions;
 pub(crate) mod directory;
+pub mod dreams;
 pub(crate) mod events;
 pub(crate) mod facts;
 mod habits;

@@ -11,7 +11,7 @@ use scrubjay_proto::{
     from_status,
     internal::{FindAlikeRequest, change::Action},
 };
-use scrubjay_store::Reach;
+use scrubjay_store::{Reach, dreams::is_dreamt};
 
 use crate::pass::{Batch, Pass};
 
@@ -97,8 +97,11 @@ impl Pass<'_> {
 
     fn verdict(&self, mut pair: [&Memory; 2], cosine: f64, settings: &Settings) -> Option<Deed> {
         let [one, other] = pair;
+        // A reflection has to stay apart, so that it can go when its sources do.
         let is_in_reach = |memory: &Memory| {
-            memory.is_current(time::now()) && (self.reach != Reach::Fading || memory.fades())
+            memory.is_current(time::now())
+                && !is_dreamt(memory)
+                && (self.reach != Reach::Fading || memory.fades())
         };
         let are_peers = one.owner == other.owner
             && one.pool() == other.pool()

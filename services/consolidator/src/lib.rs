@@ -1,6 +1,7 @@
 //! The consolidator service: timed passes over memories. It changes them only by calling ingest.
 
 mod compare;
+mod dream;
 mod log;
 mod pass;
 mod purge;
@@ -13,7 +14,10 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use parking_lot::Mutex;
 use scrubjay_core::{TenantId, UserId};
-use scrubjay_proto::v1::{self, consolidator_service_server::ConsolidatorServiceServer};
+use scrubjay_proto::v1::{
+    self, consolidator_service_server::ConsolidatorServiceServer,
+    dream_service_server::DreamServiceServer,
+};
 use scrubjay_runtime::{Peers, Tasks, rpcs};
 use scrubjay_store::Store;
 use tonic::service::Routes;
@@ -35,7 +39,8 @@ type Covered = (TenantId, Option<UserId>);
 pub fn start(store: Store, peers: Peers, schedule: Schedule, tasks: &Tasks) -> Routes {
     let consolidator = Consolidator { store, peers, tasks: tasks.clone(), running: Arc::default() };
     tasks.spawn_abortable(consolidator.clone().keep(schedule));
-    Routes::new(ConsolidatorServiceServer::new(consolidator))
+    Routes::new(ConsolidatorServiceServer::new(consolidator.clone()))
+        .add_service(DreamServiceServer::new(consolidator))
 }
 
 rpcs! {
@@ -45,5 +50,11 @@ rpcs! {
         list_runs(ListRunsRequest) -> ListRunsResponse = list;
         list_actions(ListActionsRequest) -> ListActionsResponse = actions;
         undo_run(UndoRunRequest) -> Run = undo;
+    }
+}
+
+rpcs! {
+    impl v1::dream_service_server::DreamService for Consolidator {
+        start_dream(StartDreamRequest) -> Dream = dream;
     }
 }

@@ -3,13 +3,18 @@
 use std::{sync::Arc, time::Duration};
 
 use futures::future::BoxFuture;
-use scrubjay_core::{Result, RunId, TenantId, lifecycle::Run, time};
+use jiff::Timestamp;
+use scrubjay_core::{Principal, Result, RunId, TenantId, lifecycle::Run, time};
+use scrubjay_proto::v1::StartDreamRequest;
 use scrubjay_store::Reach;
 use tokio::{sync::watch, time::sleep};
 
 use crate::Consolidator;
 
 const LAST_RESHAPING: &str = "last reshaping";
+const LAST_DREAMS: &str = "last dreams";
+/// Covers writes that were under way at the last dreams, and clocks that disagree.
+const OVERLAP: Duration = Duration::from_mins(1);
 /// A backup that failed is likely to fail again, and costs much.
 const AFTER_FAILURE: Duration = Duration::from_hours(1);
 
@@ -20,6 +25,8 @@ pub struct Schedule {
     pub purge_every: Duration,
     /// Counted across restarts, so that a laptop that is shut each night still gets its turn.
     pub reshape_every: Duration,
+    /// Counted in the same way. With nothing, dreams happen only when asked for.
+    pub dream_every: Option<Duration>,
     /// Must succeed before a timed run reshapes anything.
     pub safeguard: Option<Safeguard>,
     /// Timed runs happen only while this is true.
@@ -45,7 +52,17 @@ impl Consolidator {
                 }
             }
         };
-        tokio::join!(purging, reshaping);
+        let dreaming = async {
+            let Some(every) = schedule.dream_every else { return };
+            loop {
+                sleep(schedule.purge_every.min(every)).await;
+                if let Err(error) = self.dream_all(&schedule, every).await {
+                    tracing::warn!(%error, "the timed dreams did not finish");
+                    sleep(AFTER_FAILURE.min(every)).await;
+                }
+            }
+        };
+        tokio::join!(purging, reshaping, dreaming);
     }
 
     async fn purge_all(&self, schedule: &Schedule) -> Result<()> {
@@ -97,6 +114,55 @@ impl Consolidator {
             }
         }
         self.store.set_setting(LAST_RESHAPING, &now.to_string()).await
+    }
+
+    async fn dream_all(&self, schedule: &Schedule, every: Duration) -> Result<()> {
+        let now = time::now();
+        if !*schedule.leading.borrow() {
+            return Ok(());
+        }
+        if let Some(last) = self.store.setting(LAST_DREAMS).await? {
+            let last = time::parse(&last)?;
+            if last + every > now {
+                return Ok(());
+            }
+            // The very first mark is set one pause after the server starts.
+            let since = last - schedule.purge_every.min(every) - OVERLAP;
+            for tenant in self.store.tenants().await? {
+                self.dream_for_active(&tenant, since, schedule).await?;
+            }
+        }
+        if !*schedule.leading.borrow() {
+            return Ok(());
+        }
+        self.store.set_setting(LAST_DREAMS, &now.to_string()).await
+    }
+
+    /// An outage ends the round, to be tried again. Any other failure costs only that one dream.
+    async fn dream_for_active(
+        &self,
+        tenant: &TenantId,
+        since: Timestamp,
+        schedule: &Schedule,
+    ) -> Result<()> {
+        let active = self.store.read(tenant).await?.active_since(since).await?;
+        for (user, project) in active {
+            if !*schedule.leading.borrow() {
+                break;
+            }
+            let project = Some(project.map(|id| id.to_string()).unwrap_or_default());
+            let request = StartDreamRequest { project, only_merge: false };
+            match self.dream(Principal::on_behalf_of(tenant, &user), request).await {
+                Ok(dream) if dream.fallback_reason.is_empty() => {}
+                Ok(dream) => {
+                    let reason = dream.fallback_reason;
+                    tracing::warn!(%tenant, reason, "a dream went without the model");
+                }
+                Err(error) if error.is_transient() => return Err(error),
+                Err(error) => tracing::warn!(%tenant, %error, "a dream failed"),
+            }
+        }
+        Ok(())
     }
 
     async fn has_work(&self, tenant: &TenantId) -> Result<bool> {

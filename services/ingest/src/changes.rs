@@ -1,5 +1,7 @@
 //! The changes to stored memories that every route shares, each with the work that it causes.
 
+mod edits;
+
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools as _;
@@ -10,6 +12,8 @@ use scrubjay_core::{
 };
 use scrubjay_runtime::trace;
 use scrubjay_store::{Cause, Durability, Store, Supersession, Work, Writer};
+
+use self::edits::{only_merges, reads_differently, takes_back};
 
 /// One caller's transaction.
 pub(crate) struct Changes {
@@ -71,11 +75,14 @@ impl Changes {
             new.position = self.writer.thread_end(thread_key).await?;
         }
         self.writer.update_memory(&new).await?;
-        if new.body.content != old.body.content && new.body.own_text() == old.body.own_text() {
+        if only_merges(&old.body, &new.body) {
             // A merge leaves its links, and the rulings on its conflicts, as true as they were.
             self.writer.drop_statements(&[new.id]).await?;
         } else if reads_differently(&old.body, &new.body) {
             self.withdraw_findings(new.id).await?;
+        }
+        if takes_back(&old.body, &new.body) {
+            self.withdraw_from_teammates(&old).await?;
         }
         let trace = trace::current();
         let work = steps_between(&old, &new).map(|step| work(step, &new, &trace)).collect_vec();
@@ -110,7 +117,8 @@ impl Changes {
         self.reindex(vec![id]).await
     }
 
-    /// What a memory has absorbed goes with it, or the same words would come back.
+    /// What a memory has absorbed, and the reflections on it, go with it, or the same words would
+    /// come back.
     pub(crate) async fn erase(&mut self, memories: &[Memory]) -> Result<()> {
         let (mut all, mut frontier) = (memories.to_vec(), 0);
         while frontier < all.len() {
@@ -141,7 +149,17 @@ impl Changes {
             frontier = all.len();
             all.extend(absorbed.into_iter().filter(is_beside));
         }
-        self.erase_just(&all).await
+        let reflections = self.writer.dreamt_from(&all, self.now).await?;
+        self.erase_just(&all.into_iter().chain(reflections).unique_by(|each| each.id).collect_vec())
+            .await
+    }
+
+    /// Erases others' reflections on a memory. Its owner can still read its earlier versions.
+    async fn withdraw_from_teammates(&mut self, source: &Memory) -> Result<()> {
+        let mut reflections =
+            self.writer.dreamt_from(std::slice::from_ref(source), self.now).await?;
+        reflections.retain(|reflection| reflection.owner != source.owner);
+        self.erase_just(&reflections).await
     }
 
     async fn erase_just(&mut self, memories: &[Memory]) -> Result<()> {
@@ -189,17 +207,6 @@ pub(crate) fn steps_between(old: &Memory, new: &Memory) -> impl Iterator<Item = 
         reads_differently(&old.body, &new.body).then_some(Step::Graph)
     };
     [Step::Index].into_iter().chain(next)
-}
-
-/// Whether the graph could make something else of the one than of the other.
-fn reads_differently(old: &Body, new: &Body) -> bool {
-    fn read(body: &Body) -> impl PartialEq {
-        let Body {
-            content, stated, speaker, details, project, kind, occurred_at, valid_from, ..
-        } = body;
-        (content, stated, speaker, &details.attendees, project, kind, occurred_at, valid_from)
-    }
-    read(old) != read(new)
 }
 
 /// A replacement takes effect when the new memory starts to hold, or else when it was said.

@@ -5,6 +5,7 @@ mod briefing;
 mod browse;
 mod cues;
 mod indexing;
+mod meaning;
 mod query;
 mod ranking;
 mod recall;
@@ -19,7 +20,10 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use scrubjay_core::{Result, embedder::Embedder, index::Index, reranker::Reranker};
 use scrubjay_proto::{
-    internal::{self, likeness_service_server::LikenessServiceServer},
+    internal::{
+        self, likeness_service_server::LikenessServiceServer,
+        meaning_service_server::MeaningServiceServer,
+    },
     v1::{self, search_service_server::SearchServiceServer},
 };
 use scrubjay_runtime::{Health, Peers, Tasks, Worker, rpcs};
@@ -60,6 +64,7 @@ pub async fn start(
     };
     indexing::start(&search, worker, tasks).await?;
     Ok(Routes::new(SearchServiceServer::new(search.clone()))
+        .add_service(MeaningServiceServer::new(search.clone()))
         .add_service(LikenessServiceServer::new(search)))
 }
 
@@ -83,5 +88,11 @@ rpcs! {
 rpcs! {
     impl internal::likeness_service_server::LikenessService for Search {
         find_alike(FindAlikeRequest) -> FindAlikeResponse = alike;
+    }
+}
+
+rpcs! {
+    impl internal::meaning_service_server::MeaningService for Search {
+        pair_texts(PairTextsRequest) -> PairTextsResponse = pair;
     }
 }

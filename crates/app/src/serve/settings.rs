@@ -19,6 +19,9 @@ use crate::{connection::parse_url, data_folder::DataArgs, input::Unquoted, profi
 /// lapin reports each try at connecting, where the bus reports each outage.
 const DEFAULT_LOG: &str = "warn,scrubjay=info,lapin=off";
 
+/// Under its own name, clap would take the `Option` for a flag that may be left out.
+type IntervalOrOff = Option<Duration>;
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -81,6 +84,10 @@ pub(crate) struct Args {
     #[arg(long, env = "SCRUBJAY_RESHAPE_EVERY", value_name = "TIME", default_value = "24h")]
     #[arg(value_parser = interval)]
     pub(super) reshape_every: Duration,
+    /// The time between dreams for users with new activity, or `off`
+    #[arg(long, env = "SCRUBJAY_DREAM_EVERY", value_name = "TIME", default_value = "24h")]
+    #[arg(value_parser = interval_or_off)]
+    pub(super) dream_every: IntervalOrOff,
     #[command(flatten)]
     pub(super) lifecycle: LifecycleArgs,
     #[command(flatten)]
@@ -212,4 +219,11 @@ fn profile_at(text: &str) -> Result<(&'static Profile, SocketAddr), String> {
 pub(super) fn interval(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse::<SignedDuration>().ok().filter(SignedDuration::is_positive);
     duration.map(SignedDuration::unsigned_abs).ok_or("expected a time such as `30s`, `5m` or `1h`")
+}
+
+fn interval_or_off(text: &str) -> Result<IntervalOrOff, &'static str> {
+    if text.trim().eq_ignore_ascii_case("off") {
+        return Ok(None);
+    }
+    interval(text).map(Some).map_err(|_| "expected a time such as `12h`, or `off`")
 }

@@ -119,6 +119,7 @@ impl Process {
             let schedule = Schedule {
                 purge_every: args.consolidate_every,
                 reshape_every: args.reshape_every,
+                dream_every: args.dream_every,
                 safeguard: self.safeguard()?,
                 leading: self.elect(store),
             };
