@@ -7,6 +7,7 @@ mod explore;
 mod forget;
 mod learn;
 mod recall;
+mod redactions;
 mod remember;
 mod revise;
 mod server;

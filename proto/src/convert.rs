@@ -66,6 +66,7 @@ pub fn memory(memory: Memory, now: Timestamp) -> v1::Memory {
         stability: retention.stability,
         recall_count: retention.recall_count,
         last_recalled_at: retention.reinforced_at.map(timestamp),
+        redactions: Vec::new(),
     }
 }
 

@@ -3,9 +3,11 @@
 pub mod codec;
 pub mod convert;
 pub mod json;
+mod redactions;
 mod rpc;
 mod status;
 
+pub use redactions::describe_redactions;
 pub use rpc::rpc_at;
 pub use status::{from_status, to_status};
 

@@ -51,9 +51,23 @@ pub fn check(field: &str, count: usize, limit: usize, unit: &str) -> Result<()> 
     Err(Error::new(ErrorKind::InvalidArgument, message).because("limit_exceeded"))
 }
 
+/// A text's characters, with each placeholder of the privacy filter counted as the shortest password
+/// that it replaces. So a text that was within a limit stays so, now and in each later edit.
+pub fn length(text: &str) -> usize {
+    const OPENING: &str = "[REDACTED_";
+    const LONGEST_KIND: usize = 12;
+    const COUNTED_AS: usize = 4;
+    let excess = |rest: &str| {
+        let is_name = |&byte: &u8| byte.is_ascii_uppercase() || byte == b'_';
+        let kind = rest.bytes().take(LONGEST_KIND).take_while(is_name).count();
+        rest[kind..].starts_with(']').then_some(OPENING.len() + kind + 1 - COUNTED_AS)
+    };
+    text.chars().count() - text.split(OPENING).skip(1).filter_map(excess).sum::<usize>()
+}
+
 /// Checks free text. NUL is refused everywhere because PostgreSQL cannot store it.
 pub fn check_text(field: &str, text: &str, max_chars: usize) -> Result<()> {
-    check(field, text.chars().count(), max_chars, "characters")?;
+    check(field, length(text), max_chars, "characters")?;
     if text.contains('\0') {
         return Err(Error::invalid(format!("{field} holds a NUL character")));
     }
@@ -62,7 +76,7 @@ pub fn check_text(field: &str, text: &str, max_chars: usize) -> Result<()> {
 
 /// Checks a short value that has to stay on one line.
 pub fn check_label(field: &str, label: &str) -> Result<()> {
-    check(field, label.chars().count(), LABEL_CHARS, "characters")?;
+    check(field, length(label), LABEL_CHARS, "characters")?;
     if label.contains(char::is_control) {
         return Err(Error::invalid(format!("{field} holds a control character")));
     }

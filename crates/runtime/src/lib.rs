@@ -4,6 +4,7 @@ mod backoff;
 mod client;
 pub mod deadline;
 mod health;
+pub mod privacy;
 mod relay;
 mod replicas;
 mod server;

@@ -3,13 +3,14 @@
 use std::{panic::AssertUnwindSafe, time::Instant};
 
 use futures::FutureExt as _;
+use prost::Name;
 use scrubjay_core::{Error, ErrorKind, Principal, Result, time, token::Signer};
 use scrubjay_proto::to_status;
 use tonic::{Code, Request, Response, Status, body::Body, service::Routes};
 use tower::{BoxError, ServiceBuilder, ServiceExt as _};
 use tracing::Instrument as _;
 
-use crate::{Transport, deadline, trace};
+use crate::{Transport, deadline, privacy, trace};
 
 /// Carries the signed principal, and so marks a call as a service's and not a user's.
 pub const PRINCIPAL_HEADER: &str = "scrubjay-principal";
@@ -76,8 +77,9 @@ async fn serve(
     }
 }
 
-/// Runs a handler for the verified caller, and gives its outcome the form that tonic wants.
-pub async fn answer<Input, Output, Work>(
+/// Runs a handler for the verified caller, on a request that has passed the privacy filter, and gives
+/// its outcome the form that tonic wants.
+pub async fn answer<Input: Name + Default, Output: Name, Work>(
     mut request: Request<Input>,
     handler: impl FnOnce(Principal, Input) -> Work,
 ) -> Result<Response<Output>, Status>
@@ -87,7 +89,12 @@ where
     let principal = request.extensions_mut().remove::<Principal>();
     let principal =
         principal.ok_or_else(|| to_status(Error::internal("the routes are not guarded")))?;
-    handler(principal, request.into_inner()).await.map(Response::new).map_err(to_status)
+    let (input, redactions) = privacy::filter(request.into_inner()).await.map_err(to_status)?;
+    let reply = handler(principal, input).await;
+    reply
+        .and_then(|reply| privacy::report(reply, &redactions))
+        .map(Response::new)
+        .map_err(to_status)
 }
 
 /// Implements a generated service by naming, for each RPC, the method that answers it. That method

@@ -37,9 +37,9 @@ pub(super) fn tool() -> Tool {
 async fn run(clients: Clients, arguments: Arguments) -> Result<Reply> {
     let request: LearnRequest = arguments.into_request()?;
     let name = request.name.clone();
-    let LearnResponse { chunks, added, job } =
+    let LearnResponse { chunks, added, job, redactions } =
         clients.knowledge().learn(request).await.map_err(from_status)?.into_inner();
-    Ok(match job {
+    let reply = match job {
         Some(job) => Reply {
             text: format!(
                 "Crawling into {} as job {}. Recall finds each page once it is read.",
@@ -52,5 +52,6 @@ async fn run(clients: Clients, arguments: Arguments) -> Result<Reply> {
             text: format!("Learned into {}. Chunks: {chunks}, new: {added}.", quote(&name)),
             data: json!({"name": name, "chunks": chunks, "added": added}),
         },
-    })
+    };
+    Ok(reply.noting(&redactions))
 }

@@ -6,7 +6,7 @@ use scrubjay_proto::{
     from_status, json,
     v1::{
         BatchCreateMemoriesRequest, BatchCreateMemoriesResponse, CreateMemoryRequest, Details,
-        Kind, Review, ReviewMemoryRequest, Visibility,
+        Kind, Memory, Review, ReviewMemoryRequest, Visibility,
     },
 };
 use scrubjay_runtime::Clients;
@@ -80,15 +80,17 @@ async fn store_one(clients: Clients, request: CreateMemoryRequest) -> Result<Rep
         (clients.ingest().create_memory(request).await.map_err(from_status)?.into_inner(), false)
     } else {
         let batch = BatchCreateMemoriesRequest { memories: vec![request], ..Default::default() };
-        let mut stored = store(&clients, batch, ("memories[0]: ", "")).await?;
-        (stored.memories.pop().unwrap_or_default(), stored.added == 0)
+        let mut stored = store(&clients, batch, ("memories[0]", "")).await?;
+        let memory = stored.memories.pop().unwrap_or_default();
+        (Memory { redactions: stored.redactions, ..memory }, stored.added == 0)
     };
     let outcome = if known { "Already known" } else { "Remembered" };
     let audience = if memory.visibility() == Visibility::Shared { "shared" } else { "private" };
     let mut reply = Reply {
         text: format!("{outcome} as {} ({audience}).", memory.id),
         data: json!({"id": memory.id, "version": memory.version, "already_known": known}),
-    };
+    }
+    .noting(&memory.redactions);
     // The write has succeeded, whatever becomes of its review.
     let review = clients.graph().review_memory(ReviewMemoryRequest { id: memory.id }).await;
     add_review(&mut reply, review.map(tonic::Response::into_inner).unwrap_or_default());
@@ -126,7 +128,7 @@ fn add_review(reply: &mut Reply, review: Review) {
 }
 
 async fn store_conversation(clients: Clients, batch: BatchCreateMemoriesRequest) -> Result<Reply> {
-    let BatchCreateMemoriesResponse { memories, added, job } =
+    let BatchCreateMemoriesResponse { memories, added, job, redactions } =
         store(&clients, batch, ("memories[", "messages[")).await?;
     let known = memories.len().saturating_sub(added.unsigned_abs() as usize);
     let ids = Value::from_iter(memories.into_iter().map(|memory| memory.id));
@@ -138,20 +140,25 @@ async fn store_conversation(clients: Clients, batch: BatchCreateMemoriesRequest)
         reply.text += &format!(" Job {} draws facts from it.", job.id);
         reply.data["job_id"] = job.id.into();
     }
-    Ok(reply)
+    Ok(reply.noting(&redactions))
 }
 
-/// An error's place in the batch is renamed to its place among the tool's arguments.
+/// The place of an error or a redaction in the batch is renamed to that among the tool's arguments.
 async fn store(
     clients: &Clients,
     batch: BatchCreateMemoriesRequest,
     (in_batch, in_arguments): (&str, &str),
 ) -> Result<BatchCreateMemoriesResponse> {
+    let rename = |text: &str| {
+        text.replacen(in_batch, in_arguments, 1).trim_start_matches([':', ' ', '.']).to_owned()
+    };
     let stored = clients.ingest().batch_create_memories(batch).await.map_err(|status| {
         let error = from_status(status);
-        Error { message: error.message.replacen(in_batch, in_arguments, 1), ..error }
+        Error { message: rename(&error.message), ..error }
     });
-    stored.map(tonic::Response::into_inner)
+    let mut stored = stored?.into_inner();
+    stored.redactions.iter_mut().for_each(|redaction| redaction.field = rename(&redaction.field));
+    Ok(stored)
 }
 
 /// Gives each message the call's other arguments.

@@ -53,7 +53,8 @@ async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
         "show" => show(&clients, read(arguments, "id")?).await?,
         "create" => {
             let request: CreateTaskRequest = read(arguments, "id text=title project depends_on")?;
-            render::task(&reply(tasks.create_task(request).await)?, &[], &[])
+            let task = reply(tasks.create_task(request).await)?;
+            render::task(&task, &[], &[]).noting(&task.redactions)
         }
         "claim" => {
             let request: ClaimTaskRequest =
@@ -62,13 +63,14 @@ async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
             claim
                 .task
                 .map_or_else(render::none_ready, |task| render::task(&task, &claim.locks, &[]))
+                .noting(&claim.redactions)
         }
         "move" => {
             let mut request: TransitionTaskRequest =
                 read(arguments, "id status version=expected_version actor text=reason")?;
             request.release_locks = request.status() != TaskStatus::InProgress;
             let moved = reply(tasks.transition_task(request).await)?;
-            render::task(&moved.task.unwrap_or_default(), &[], &[])
+            render::task(&moved.task.unwrap_or_default(), &[], &[]).noting(&moved.redactions)
         }
         "renew" => {
             let request: RenewLeaseRequest =
@@ -79,7 +81,8 @@ async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
         "lock" => {
             let request: AcquireLocksRequest =
                 read(arguments, "id paths lease_seconds version=expected_version")?;
-            render::locked(&reply(tasks.acquire_locks(request).await)?)
+            let taken = reply(tasks.acquire_locks(request).await)?;
+            render::locked(&taken).noting(&taken.redactions)
         }
         "unlock" => {
             let request: ReleaseLocksRequest =
@@ -99,6 +102,7 @@ async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
             };
             let event = reply(tasks.append_task_event(request).await)?;
             Reply { text: "Noted.".into(), data: json!({"event_id": event.id}) }
+                .noting(&event.redactions)
         }
         _ => return Err(Error::invalid(format!("action must be one of {}", ACTIONS.join(", ")))),
     })

@@ -91,6 +91,7 @@ impl Ingest {
                 Some(id) => Some(self.describe_job(&caller, id).await?),
                 None => None,
             },
+            redactions: Vec::new(),
         })
     }
 }

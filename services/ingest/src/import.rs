@@ -62,7 +62,7 @@ impl Ingest {
             import.save_memories().await?;
             self.relay.commit(import.changes.writer).await?;
         }
-        Ok(ImportMemoriesResponse { outcomes })
+        Ok(ImportMemoriesResponse { outcomes, redactions: Vec::new() })
     }
 }
 

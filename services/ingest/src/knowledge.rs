@@ -3,6 +3,7 @@
 mod bases;
 mod crawl;
 mod filing;
+mod filtered;
 mod learn;
 mod refresh;
 mod worker;

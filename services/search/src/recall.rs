@@ -111,7 +111,7 @@ fn check_query(query: &str) -> Result<()> {
     if query.trim().is_empty() {
         return Err(Error::invalid("query is empty").because("empty_query"));
     }
-    limits::check("query", query.chars().count(), limits::QUERY_CHARS, "characters")
+    limits::check("query", limits::length(query), limits::QUERY_CHARS, "characters")
 }
 
 /// The first hit and the confident ones. The rest only fill the list, which is no use of them.

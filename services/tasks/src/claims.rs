@@ -59,6 +59,7 @@ impl Board {
             .commit(ClaimTaskResponse {
                 task: Some(wire::task(task)),
                 locks: wire::locks(locks, now),
+                redactions: Vec::new(),
             })
             .await
     }

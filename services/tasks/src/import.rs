@@ -41,7 +41,7 @@ impl Board {
             };
             outcomes.push(ImportOutcome { result: result.into(), cause });
         }
-        let reply = ImportTasksResponse { outcomes };
+        let reply = ImportTasksResponse { outcomes, redactions: Vec::new() };
         // A dry run does the same work, and its transaction is dropped.
         if request.dry_run { Ok(reply) } else { change.commit(reply).await }
     }

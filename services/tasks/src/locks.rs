@@ -38,7 +38,7 @@ impl Board {
         change.check_lease(&task)?;
         let expires_at = lease.map(|lease| change.now + lease).or(task.lease_expires_at);
         let locks = wire::locks(change.lock(&task, paths, expires_at).await?, change.now);
-        change.commit(AcquireLocksResponse { locks }).await
+        change.commit(AcquireLocksResponse { locks, redactions: Vec::new() }).await
     }
 
     pub(crate) async fn release(

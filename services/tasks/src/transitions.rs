@@ -51,7 +51,13 @@ impl Board {
         if request.release_locks {
             change.writer.release_locks(&task.id, None, change.now).await?;
         }
-        change.commit(TransitionTaskResponse { task: Some(wire::task(task)), event_id }).await
+        change
+            .commit(TransitionTaskResponse {
+                task: Some(wire::task(task)),
+                event_id,
+                redactions: Vec::new(),
+            })
+            .await
     }
 }
 

@@ -22,6 +22,7 @@ pub(crate) fn task(task: Task) -> v1::Task {
         created_at: Some(timestamp(task.created_at)),
         updated_at: Some(timestamp(task.updated_at)),
         lease_expires_at: task.lease_expires_at.map(timestamp),
+        redactions: Vec::new(),
     }
 }
 
@@ -46,5 +47,6 @@ pub(crate) fn event(task_id: &TaskId, event: TaskEvent) -> v1::TaskEvent {
         user: event.user.to_string(),
         payload: event.payload,
         created_at: Some(timestamp(event.created_at)),
+        redactions: Vec::new(),
     }
 }

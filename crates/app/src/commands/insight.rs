@@ -7,7 +7,7 @@ use scrubjay_proto::v1::{
     ListSubjectRelationsRequest, SubjectRelation, Visibility,
 };
 
-use super::{fields::or_empty, pages::Paging};
+use super::{fields::or_empty, pages::Paging, remember::note_redactions};
 use crate::{
     connection::{ClientArgs, reply},
     input,
@@ -157,6 +157,7 @@ async fn add(args: Add) -> Result<()> {
         project,
     };
     let stored = reply(clients.ingest().create_insights(request).await)?;
+    note_redactions(&stored.redactions);
     if !stored.fallback_reason.is_empty() {
         output::note(format_args!("note: split by rule, since {}", stored.fallback_reason));
     }

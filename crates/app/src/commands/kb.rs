@@ -18,6 +18,7 @@ use self::upload::Upload;
 use super::{
     fields::{choice, or_empty, positive},
     pages::{Paging, pages},
+    remember::note_redactions,
 };
 use crate::{
     connection::{ClientArgs, reply},
@@ -132,7 +133,9 @@ pub(crate) async fn run(args: Args) -> Result<()> {
                 visibility: visibility.unwrap_or_default(),
                 project: or_empty(project),
             };
-            reply(clients.knowledge().create_knowledge_base(base).await)?;
+            note_redactions(
+                &reply(clients.knowledge().create_knowledge_base(base).await)?.redactions,
+            );
             let outcome = target.fill(&clients, source, uploads).await;
             if outcome.is_err() && target.read(&clients).await?.chunk_count == 0 {
                 let base = DeleteKnowledgeBaseRequest { name: target.name };
@@ -186,7 +189,9 @@ impl Target {
         let job = match source.crawl.or(source.scrape) {
             Some(url) => {
                 let request = LearnRequest { name, url, crawl, limit, ..Default::default() };
-                reply(clients.knowledge().learn(request).await)?.job
+                let learned = reply(clients.knowledge().learn(request).await)?;
+                note_redactions(&learned.redactions);
+                learned.job
             }
             None => upload::send(clients, &name, uploads).await.map(|()| None)?,
         };

@@ -5,8 +5,9 @@ use std::io::{self, IsTerminal as _};
 use anyhow::Result;
 use prost_types::Timestamp;
 use scrubjay_core::{Kind, MemoryId, ProjectId, lifecycle::MemoryType};
-use scrubjay_proto::v1::{
-    CreateMemoryRequest, Facets, Review, ReviewMemoryRequest, Source, Visibility,
+use scrubjay_proto::{
+    describe_redactions,
+    v1::{CreateMemoryRequest, Facets, Redaction, Review, ReviewMemoryRequest, Source, Visibility},
 };
 
 use super::fields::{choice, or_empty, timestamp};
@@ -121,6 +122,7 @@ pub(crate) async fn run(args: Args) -> Result<()> {
         ..CreateMemoryRequest::default()
     };
     let memory = reply(clients.ingest().create_memory(request).await)?;
+    note_redactions(&memory.redactions);
     args.format.print(&memory, |memory| memory.id.clone())?;
     // A script wants the id alone, and no wait. The write has succeeded in any case.
     if !args.format.json
@@ -131,6 +133,13 @@ pub(crate) async fn run(args: Args) -> Result<()> {
         report(review);
     }
     Ok(())
+}
+
+/// Says on standard error what the privacy filter took out of a write.
+pub(super) fn note_redactions(redactions: &[Redaction]) {
+    if let Some(sentence) = describe_redactions(redactions) {
+        output::note(sentence);
+    }
 }
 
 fn report(Review { replaced, replaced_by, near_duplicates, conflicts, .. }: Review) {

@@ -15,7 +15,7 @@ use serde_json::json;
 
 pub(crate) use self::arguments::Args;
 use self::arguments::{Action, Command, Listing};
-use super::{fields::or_empty, pages::pages};
+use super::{fields::or_empty, pages::pages, remember::note_redactions};
 use crate::{connection::reply, output::Format, render};
 
 pages!(ListTasksResponse.tasks, ListLocksResponse.locks, ListTaskEventsResponse.events);
@@ -43,7 +43,9 @@ async fn act(action: Action, clients: &Clients, format: Format) -> Result<()> {
                 assignee: or_empty(assignee),
                 depends_on,
             };
-            format.print(&reply(tasks.create_task(request).await)?, describe::task)
+            let task = reply(tasks.create_task(request).await)?;
+            note_redactions(&task.redactions);
+            format.print(&task, describe::task)
         }
         Action::Show { id, .. } => {
             format.print(&reply(tasks.get_task(GetTaskRequest { id }).await)?, describe::in_full)
@@ -57,6 +59,7 @@ async fn act(action: Action, clients: &Clients, format: Format) -> Result<()> {
                 lease_seconds: lease.unwrap_or_default(),
             };
             let claim = reply(tasks.claim_task(request).await)?;
+            note_redactions(&claim.redactions);
             format.print(&claim, |claim| describe::holding(claim.task.as_ref(), &claim.locks))
         }
         Action::Move {
@@ -73,6 +76,7 @@ async fn act(action: Action, clients: &Clients, format: Format) -> Result<()> {
                 ..Default::default()
             };
             let moved = reply(tasks.transition_task(request).await)?;
+            note_redactions(&moved.redactions);
             format.print(&moved, |moved| describe::holding(moved.task.as_ref(), &[]))
         }
         Action::Renew { id, lease, expected_version, .. } => {
@@ -94,6 +98,7 @@ async fn act(action: Action, clients: &Clients, format: Format) -> Result<()> {
             let lease_seconds = lease.unwrap_or_default();
             let request = AcquireLocksRequest { id, paths, lease_seconds, expected_version };
             let taken = reply(tasks.acquire_locks(request).await)?;
+            note_redactions(&taken.redactions);
             format.print(&taken, |taken| render::lines(&taken.locks, describe::lock, "No locks."))
         }
         Action::Unlock { id, paths, expected_version, .. } => {
@@ -108,7 +113,9 @@ async fn act(action: Action, clients: &Clients, format: Format) -> Result<()> {
                 actor: or_empty(actor),
                 payload: json!({"text": text}).to_string(),
             };
-            format.print(&reply(tasks.append_task_event(request).await)?, describe::event)
+            let event = reply(tasks.append_task_event(request).await)?;
+            note_redactions(&event.redactions);
+            format.print(&event, describe::event)
         }
     }
 }

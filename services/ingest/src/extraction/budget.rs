@@ -10,6 +10,7 @@ use scrubjay_core::{
     text::estimate_tokens,
     time,
 };
+use scrubjay_privacy::redact;
 use scrubjay_proto::v1::{self, GetUsageRequest, Usage};
 use scrubjay_store::{DailyUsage, Durability, Store};
 
@@ -26,12 +27,16 @@ const DAYS_SHOWN: usize = 31;
 
 impl Extractor {
     /// Makes a call within the budget, and charges for it. The completion always has its tokens.
+    ///
+    /// The input may be older than a rule of the privacy filter, and the answer may tell what an image
+    /// showed, so both pass through it.
     pub(crate) async fn ask(
         &self,
         store: &Store,
         tenant: &TenantId,
         mut prompt: Prompt,
     ) -> Result<Completion> {
+        prompt.input = redact(&prompt.input).text.into_owned();
         let day = today(time::now());
         let asked = tokens(&prompt.instructions)
             + tokens(&prompt.input)
@@ -46,6 +51,7 @@ impl Extractor {
         let mut outcome = self.model.complete(&prompt).await;
         let used = match &mut outcome {
             Ok(completion) => {
+                completion.text = redact(&completion.text).text.into_owned();
                 *completion.tokens.get_or_insert_with(|| asked + tokens(&completion.text))
             }
             // The provider may well have read it.

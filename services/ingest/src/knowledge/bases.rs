@@ -172,5 +172,6 @@ async fn describe(reader: &mut Reader, caller: &Principal, base: Base) -> Result
         project: base.project.map(|project| project.to_string()).unwrap_or_default(),
         job_id: job.map(|job| job.to_string()).unwrap_or_default(),
         created_at: Some(timestamp(base.created_at)),
+        redactions: Vec::new(),
     })
 }

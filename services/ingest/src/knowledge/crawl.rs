@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools as _;
 use scrubjay_core::{Body, Digest, Error, ErrorKind, JobId, Result, UserId, bus::Step, time};
+use scrubjay_privacy::redact;
 use scrubjay_runtime::trace;
 use scrubjay_store::{
     JobStanding, Reader,
@@ -134,10 +135,12 @@ impl Crawl {
 
 /// Says what went wrong with a page, and names it once.
 pub(super) fn blame(stop: &Stop, error: &Error) -> String {
-    match error.message.contains(&stop.url) {
+    let blame = match error.message.contains(&stop.url) {
         true => error.to_string(),
         false => format!("{}: {error}", stop.url),
-    }
+    };
+    // It may name where a redirect led.
+    redact(&blame).text.into_owned()
 }
 
 impl Changes {

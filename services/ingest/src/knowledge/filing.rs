@@ -7,10 +7,12 @@ use scrubjay_core::{
     Body, Details, Digest, Facets, Kind, Memory, MemoryId, Result, Source, bus::Step, limits,
     text::preview, time,
 };
-use scrubjay_documents::{Chunk, Document};
+use scrubjay_documents::Chunk;
+use scrubjay_privacy::redact;
 use scrubjay_runtime::trace;
 use scrubjay_store::knowledge::Base;
 
+use super::filtered::Filtered;
 use crate::changes::{Changes, work};
 
 /// The `source.client` of the chunks that a refresh answers for.
@@ -32,8 +34,10 @@ pub(super) fn bodies(
     base: &Base,
     uri: &str,
     client: &str,
-    document: &Document,
+    document: &Filtered,
 ) -> Result<Vec<Body>> {
+    // A redirect may have led to a signed address.
+    let (document, uri) = (document.document(), &*redact(uri).text);
     limits::check("the document", document.chunks.len(), MOST_CHUNKS, "chunks")?;
     let shared = Body {
         visibility: base.visibility,

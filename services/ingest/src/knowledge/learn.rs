@@ -2,9 +2,9 @@
 
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use scrubjay_core::{Digest, Error, ErrorKind, Principal, Result, Role, limits};
-use scrubjay_documents::{Document, Format};
+use scrubjay_documents::Format;
 use scrubjay_proto::v1::{CreateKnowledgeBaseRequest, LearnRequest, LearnResponse};
-use scrubjay_runtime::blocking;
+use scrubjay_runtime::{blocking, privacy::redactions};
 use scrubjay_store::{
     Durability,
     knowledge::{Base, Origin, SourceType},
@@ -15,6 +15,7 @@ use super::{
     bases::{check_owner, draft},
     crawl::Purpose,
     filing::{self, CRAWLER, UPLOAD},
+    filtered::{Filtered, holds_secret},
     page_limit, to_count,
 };
 use crate::{Ingest, changes::Changes};
@@ -24,8 +25,8 @@ const MOST_ORIGINS: usize = 1_000;
 /// What a request gives, read as far as it can be outside a transaction.
 enum Material {
     Site { url: Url, limit: usize },
-    Page { asked: Url, found: Url, document: Document },
-    Upload { name: String, source_type: SourceType, document: Document },
+    Page { asked: Url, found: Url, document: Filtered },
+    Upload { name: String, source_type: SourceType, document: Filtered },
 }
 
 impl Ingest {
@@ -54,7 +55,7 @@ impl Ingest {
             }
             None => wanted,
         };
-        let bodies = match material {
+        let (bodies, document) = match material {
             Material::Site { url, limit } => {
                 let origin = add_origin(&mut base, &url, Some(limit))?;
                 let id = changes.begin_crawl(&mut base, origin..origin + 1, Purpose::Learn).await?;
@@ -64,11 +65,11 @@ impl Ingest {
             }
             Material::Page { asked, found, document } => {
                 add_origin(&mut base, &asked, None)?;
-                filing::bodies(&base, found.as_str(), CRAWLER, &document)?
+                (filing::bodies(&base, found.as_str(), CRAWLER, &document)?, document)
             }
             Material::Upload { name, source_type, document } => {
                 base.source_type.get_or_insert(source_type);
-                filing::bodies(&base, &name, UPLOAD, &document)?
+                (filing::bodies(&base, &name, UPLOAD, &document)?, document)
             }
         };
         if bodies.is_empty() {
@@ -77,7 +78,12 @@ impl Ingest {
         changes.writer.save_base(&base).await?;
         let (chunks, added) = (bodies.len(), changes.file(bodies).await?);
         self.relay.commit(changes.writer).await?;
-        Ok(LearnResponse { chunks: to_count(chunks), added: to_count(added), job: None })
+        Ok(LearnResponse {
+            chunks: to_count(chunks),
+            added: to_count(added),
+            job: None,
+            redactions: redactions("content", &document.found),
+        })
     }
 
     async fn gather(&self, request: LearnRequest) -> Result<Material> {
@@ -88,11 +94,17 @@ impl Ingest {
             [true, false, false] => {
                 limits::check_text("url", &request.url, limits::URI_CHARS)?;
                 let url = self.crawler.check(request.url.trim())?;
+                if holds_secret(&url) {
+                    return Err(Error::invalid(
+                        "the URL must not hold a key, a token or a password",
+                    ));
+                }
                 if request.crawl {
                     return Ok(Material::Site { url, limit });
                 }
                 let page = self.crawler.site(&url).await?.fetch(&url).await?;
-                Ok(Material::Page { asked: url, found: page.url, document: page.document })
+                let document = blocking(|| Filtered::new(page.document)).await?;
+                Ok(Material::Page { asked: url, found: page.url, document })
             }
             [false, ..] if request.crawl => Err(Error::invalid("crawl needs a url")),
             [false, true, false] | [false, false, true] => {
@@ -123,7 +135,7 @@ fn read_upload(request: LearnRequest) -> Result<Material> {
     let format = Format::detect(&name, media_type, &bytes).or(fallback).ok_or_else(|| {
         Error::invalid("the document is not Markdown, text, HTML or PDF").because("unknown_format")
     })?;
-    let document = scrubjay_documents::read(format, &bytes, charset, None)?;
+    let document = Filtered::new(scrubjay_documents::read(format, &bytes, charset, None)?);
     Ok(Material::Upload { name, source_type, document })
 }
 

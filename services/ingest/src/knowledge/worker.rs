@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use futures::future::join_all;
 use scrubjay_core::{Error, ErrorKind, JobId, Principal, Result, TenantId, bus::Step};
 use scrubjay_crawl::{MOST_DEPTH, Page, Site};
-use scrubjay_runtime::{Failures, Handler, Tasks, Worker, trace};
+use scrubjay_runtime::{Failures, Handler, Tasks, Worker, blocking, trace};
 use scrubjay_store::{
     Durability, Work,
     knowledge::{Base, Stop},
@@ -20,6 +20,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     crawl::{Crawl, Harvest, Purpose, blame},
     filing::{self, CRAWLER},
+    filtered::{Filtered, holds_secret},
 };
 use crate::{Ingest, changes::Changes};
 
@@ -156,18 +157,21 @@ impl Crawling {
             Entry::Vacant(place) => place.insert(crawler.site(&crawler.check(&origin.url)?).await?),
         };
         let Page { url, document } = site.fetch(&crawler.check(&stop.url)?).await?;
+        let filtered = blocking(|| Filtered::new(document)).await?;
+        let document = filtered.document();
         // A page that was asked for by name is wanted, whatever it tells search engines.
         let bodies = match document.noindex && origin.page_limit.is_some() {
             true => Vec::new(),
-            false => filing::bodies(base, url.as_str(), CRAWLER, &document)?,
+            false => filing::bodies(base, url.as_str(), CRAWLER, &filtered)?,
         };
         let (listed, has_gaps) = match origin.page_limit {
             Some(limit) if stop.depth == 0 => site.sitemap(limit).await,
             _ => (Vec::new(), false),
         };
         let follows_links = origin.page_limit.is_some() && stop.depth < MOST_DEPTH;
-        let links = if follows_links { [document.links, listed].concat() } else { listed };
-        let links = links.iter().filter_map(|link| site.admits(link)).map(String::from).collect();
+        let links = document.links.iter().filter(|_| follows_links).chain(&listed);
+        let links = links.filter_map(|link| site.admits(link)).filter(|link| !holds_secret(link));
+        let links = links.map(String::from).collect();
         Ok(Harvest { bodies, links, has_gaps })
     }
 }

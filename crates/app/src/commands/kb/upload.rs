@@ -11,7 +11,7 @@ use base64::{Engine as _, prelude::BASE64_STANDARD};
 use ignore::WalkBuilder;
 use itertools::Itertools as _;
 use scrubjay_core::{Error, ErrorKind, limits};
-use scrubjay_proto::v1::LearnRequest;
+use scrubjay_proto::{describe_redactions, v1::LearnRequest};
 use scrubjay_runtime::Clients;
 use serde_json::Value;
 
@@ -77,13 +77,16 @@ pub(super) async fn send(clients: &Clients, base: &str, uploads: Vec<Upload>) ->
             let request = LearnRequest { name: base.to_owned(), ..upload.read()? };
             reply(clients.knowledge().learn(request).await)
         };
-        match learn.await {
-            Ok(_) => {}
+        let remark = match learn.await {
+            Ok(learned) => describe_redactions(&learned.redactions),
             Err(error) if is_the_documents_fault(&error) => {
                 failed += 1;
-                bar.suspend(|| output::note(format_args!("{}: {error}", upload.path.display())));
+                Some(error.to_string())
             }
             Err(error) => return Err(error),
+        };
+        if let Some(remark) = remark {
+            bar.suspend(|| output::note(format_args!("{}: {remark}", upload.path.display())));
         }
         bar.inc(1);
     }
