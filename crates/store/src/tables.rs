@@ -23,5 +23,6 @@ pub(crate) mod selection;
 pub(crate) mod sieve;
 pub(crate) mod supersessions;
 pub mod tasks;
+mod topics;
 pub(crate) mod vectors;
 pub(crate) mod walk;

@@ -159,11 +159,23 @@ impl Body {
 
     /// The text to embed for each passage.
     pub fn passage_texts(&self) -> Vec<String> {
-        let text = |span| match (self.title.as_str(), self.said(span)) {
+        let heading = self.heading();
+        let text = |(index, span)| match (
+            if index == 0 { heading.as_str() } else { self.title.as_str() },
+            self.said(span),
+        ) {
             ("", said) => said.to_owned(),
             (title, said) => format!("{title}\n{said}"),
         };
-        text::passages(&self.content).into_iter().map(text).collect()
+        text::passages(&self.content).into_iter().enumerate().map(text).collect()
+    }
+
+    /// What speaks for the whole: its title, with a topic's file stem and description.
+    pub fn heading(&self) -> String {
+        let Details { file_name, description, .. } = &self.details;
+        let stem = file_name.rsplit_once('.').map_or(file_name.as_str(), |(stem, _)| stem);
+        let parts = [stem, &self.title, description];
+        Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n")
     }
 
     /// Part of the content, without the speaker's name that transcripts put before a message.
@@ -193,7 +205,8 @@ impl Body {
 
     /// Checks every field against the stated limits.
     pub fn validate(&self) -> Result<()> {
-        if self.content.trim().is_empty() {
+        let is_named_topic = self.kind == Kind::Topic && !self.title.trim().is_empty();
+        if self.content.trim().is_empty() && !is_named_topic {
             return Err(Error::invalid("content is empty").because("empty_content"));
         }
         limits::check_text("content", &self.content, limits::CONTENT_CHARS)?;

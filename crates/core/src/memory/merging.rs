@@ -24,7 +24,9 @@ impl Body {
         // Joined, the subjects of two occasions would imply relations that never held.
         let is_other_lesson = self.kind == Kind::Insight
             && self.stated.differs_in(&repeat.stated, &[&PLACES[..], &OCCASIONS].concat());
-        if !holds_alike || !named_alike || is_other_lesson || self.is_other_occasion(repeat) {
+        let is_other_topic = self.kind == Kind::Topic && self.details != repeat.details;
+        let is_other = is_other_lesson || is_other_topic || self.is_other_occasion(repeat);
+        if !holds_alike || !named_alike || is_other {
             return None;
         }
         let mut body = self.clone();

@@ -16,8 +16,15 @@ macro_rules! scripts {
     };
 }
 
-const SCRIPTS: &[(&str, &str)] =
-    &scripts!["0001_memories", "0002_graph", "0003_lifecycle", "0004_tasks", "0005_knowledge"];
+const SCRIPTS: &[(&str, &str)] = &scripts![
+    "0001_memories",
+    "0002_graph",
+    "0003_lifecycle",
+    "0004_tasks",
+    "0005_knowledge",
+    "0006_activity",
+    "0007_topics",
+];
 
 pub(super) const LATEST_VERSION: usize = SCRIPTS.len();
 

@@ -36,7 +36,11 @@ impl Writer {
                 rows
             )
         };
-        self.session.insert(rows, statement).await
+        self.session.insert(rows, statement).await?;
+        for memory in memories {
+            self.file_topic(memory, None).await?;
+        }
+        Ok(())
     }
 
     /// Overwrites a stored memory. [`Self::keep_versions`] keeps what it was.
@@ -49,7 +53,9 @@ impl Writer {
             &self.tenant,
             memory.id,
         );
-        self.session.execute(statement).await.map(drop)
+        self.session.execute(statement).await?;
+        let former_name = self.unfile_topic(memory.id).await?;
+        self.file_topic(memory, former_name).await
     }
 
     pub async fn keep_versions(&mut self, earlier: &[Memory]) -> Result<()> {

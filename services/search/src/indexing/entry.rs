@@ -37,7 +37,7 @@ pub(crate) fn features(memory: &Memory) -> Features {
     Features { place: memory.named_thread_key().map(place), speaker: speaker.map(Label::of) }
 }
 
-/// Each passage's terms. The title and the tags speak for the whole, so they go with the first.
+/// Each passage's terms. The heading and the tags speak for the whole, so they go with the first.
 pub(crate) fn passages(body: &Body) -> Vec<Passage> {
     let speaker = body.named_speaker().unwrap_or_default();
     let names = text::words(speaker).map(|name| Term::said_by(&name.folded()));
@@ -46,7 +46,7 @@ pub(crate) fn passages(body: &Body) -> Vec<Passage> {
         let (said, extra) = (body.said(span.clone()), speaker_terms.iter().copied());
         let terms = match index {
             0 => TermCounts::with(
-                &format!("{}\n{}\n{said}", body.title, body.tags.join("\n")),
+                &format!("{}\n{}\n{said}", body.heading(), body.tags.join("\n")),
                 extra,
             ),
             _ => TermCounts::with(said, extra),
