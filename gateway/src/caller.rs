@@ -2,16 +2,33 @@
 
 use std::sync::Arc;
 
-use scrubjay_core::{Error, Principal, Result, TenantId, UserId};
+use async_trait::async_trait;
+use scrubjay_core::{Error, Principal, ProjectId, Result, TenantId, UserId};
 use scrubjay_proto::{from_status, v1::GetStatusRequest};
 use scrubjay_runtime::Clients;
+pub use scrubjay_topics::Scope as TopicScope;
 use tokio::sync::OnceCell;
 
 #[derive(Clone)]
 pub struct Caller {
     /// The services as the caller reaches them when a request names no user.
     pub(crate) clients: Clients,
+    pub(crate) workspace: Option<Arc<dyn Workspace>>,
     standing: Arc<Standing>,
+}
+
+/// The folders of topic files on a caller's own machine, which only a server on stdio can reach.
+#[async_trait]
+pub trait Workspace: Send + Sync {
+    fn project(&self) -> &ProjectId;
+    /// The name of the workspace's own folder.
+    fn label(&self) -> &str;
+    /// The path of a folder of topics, whether or not it exists.
+    fn root(&self, scope: TopicScope) -> String;
+    /// Brings each folder that exists and its topics into step.
+    async fn sync(&self) -> Result<()>;
+    /// Makes a folder and its index, unless they exist.
+    async fn create(&self, scope: TopicScope) -> Result<()>;
 }
 
 enum Standing {
@@ -25,24 +42,33 @@ type ClientsOf = Box<dyn Fn(Principal) -> Result<Clients> + Send + Sync>;
 
 impl Caller {
     pub fn with_token(clients: Clients, user: Option<UserId>) -> Self {
-        Self { clients, standing: Arc::new(Standing::Token(OnceCell::new_with(user))) }
+        Self::new(clients, Standing::Token(OnceCell::new_with(user)))
     }
 
     /// The local user, whom a profile's clients know as `alias`.
     pub fn local(clients: Clients, alias: UserId, clients_of: ClientsOf) -> Self {
         let standing = Standing::Trusted { default_user: alias, is_local: true, clients_of };
-        Self { clients, standing: Arc::new(standing) }
+        Self::new(clients, standing)
     }
 
     pub(crate) fn with_key(default_user: UserId, clients_of: ClientsOf) -> Result<Self> {
         let clients = clients_of(writer(&default_user))?;
         let standing = Standing::Trusted { default_user, is_local: false, clients_of };
-        Ok(Self { clients, standing: Arc::new(standing) })
+        Ok(Self::new(clients, standing))
+    }
+
+    #[must_use]
+    pub fn in_workspace(self, workspace: Arc<dyn Workspace>) -> Self {
+        Self { workspace: Some(workspace), ..self }
+    }
+
+    fn new(clients: Clients, standing: Standing) -> Self {
+        Self { clients, workspace: None, standing: Arc::new(standing) }
     }
 
     /// Acts for the user that a request names, if the caller may.
     pub(crate) async fn act_for(self, named: Option<UserId>) -> Result<Actor> {
-        let Self { clients, standing } = self;
+        let Self { clients, standing, .. } = self;
         match &*standing {
             Standing::Token(user) => {
                 let user = user.get_or_try_init(|| ask_who(&clients)).await?.clone();

@@ -24,7 +24,7 @@ use scrubjay_core::Result;
 use scrubjay_runtime::Peers;
 use tower::limit::GlobalConcurrencyLimitLayer;
 
-pub use caller::Caller;
+pub use caller::{Caller, TopicScope, Workspace};
 pub use grpc::reflection;
 pub use health::probes;
 pub use identity::{Guests, Identity, SharedKey};

@@ -20,7 +20,7 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use scrubjay_core::Error;
 use serde_json::{Map, Value, json};
 
-pub(crate) use self::server::{ToolSet, router, serve_stdio};
+pub(crate) use self::server::{Resources, ToolSet, router, serve_stdio};
 use self::tool::Tool;
 use crate::{Caller, problem};
 

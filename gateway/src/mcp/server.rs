@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use async_trait::async_trait;
 use axum::{
     Extension, Router,
     body::Body,
@@ -19,26 +20,43 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt as _,
     model::{
         self, CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation,
-        ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+        ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+        ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource,
+        ResourceContents, ResourceTemplate, ServerCapabilities, ServerConfig,
     },
     service::{RequestContext, ServerInitializeError},
     transport::streamable_http_server::{
         StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
     },
 };
-use scrubjay_core::{Error, Result, limits, text::preview};
+use scrubjay_core::{Error, ErrorKind, Result, limits, text::preview};
 use scrubjay_runtime::trace;
 use serde_json::{Map, Value};
 use tracing::{Instrument as _, Span};
 
 use super::tool::Tool;
-use crate::{Caller, body, problem::Problem};
+use crate::{
+    Caller, body,
+    problem::{Problem, disclose},
+};
+
+/// Revision 2026-07-28 requires a lifetime and a scope of each list. Some change only with a release.
+const FIVE_MINUTES_MS: u64 = 300_000;
 
 /// What a client sees as one server.
 pub(crate) struct ToolSet {
     name: &'static str,
     instructions: &'static str,
     tools: Vec<(model::Tool, Handler)>,
+    resources: Option<&'static dyn Resources>,
+}
+
+/// Documents that a client may put in its model's context.
+#[async_trait]
+pub(crate) trait Resources: Sync {
+    fn templates(&self) -> Vec<ResourceTemplate>;
+    async fn list(&self, caller: Caller) -> Result<Vec<Resource>>;
+    async fn read(&self, caller: Caller, uri: &str) -> Result<ResourceContents>;
 }
 
 type Handler =
@@ -59,12 +77,14 @@ impl ToolSet {
             Box::new(move |caller, given| answer(tool, caller, given).boxed())
         };
         let tools = tools.iter().map(|tool| (tool.definition(), handler(tool))).collect();
-        Self { name, instructions, tools }
+        Self { name, instructions, tools, resources: None }
+    }
+
+    pub(crate) fn with_resources(self, resources: &'static dyn Resources) -> Self {
+        Self { resources: Some(resources), ..self }
     }
 
     pub(super) fn listing(&self) -> ListToolsResult {
-        // Revision 2026-07-28 requires both hints. The list changes only with a new release.
-        const FIVE_MINUTES_MS: u64 = 300_000;
         ListToolsResult::with_all_items(self.tools.iter().map(|(tool, _)| tool.clone()).collect())
             .with_ttl_ms(FIVE_MINUTES_MS)
             .with_cache_scope(CacheScope::Public)
@@ -120,9 +140,30 @@ struct Server {
     request: Span,
 }
 
+impl Server {
+    fn resources(&self) -> Result<&'static dyn Resources, ErrorData> {
+        let lacking = || {
+            ErrorData::new(model::ErrorCode::METHOD_NOT_FOUND, "this server has no resources", None)
+        };
+        self.set.resources.ok_or_else(lacking)
+    }
+}
+
+/// Unlike a tool's, a resource's failure is an error of the protocol.
+fn protocol_error(error: Error) -> ErrorData {
+    let Error { kind, message, .. } = disclose(error);
+    match kind {
+        ErrorKind::NotFound => ErrorData::resource_not_found(message, None),
+        ErrorKind::InvalidArgument => ErrorData::invalid_params(message, None),
+        _ => ErrorData::internal_error(message, None),
+    }
+}
+
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        capabilities.resources = self.set.resources.map(|_| Default::default());
+        ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(self.set.name, env!("CARGO_PKG_VERSION")))
             .with_instructions(self.set.instructions)
     }
@@ -133,6 +174,36 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         Ok(self.set.listing())
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let listing = self.resources()?.list(self.caller.clone()).instrument(self.request.clone());
+        let result = ListResourcesResult::with_all_items(listing.await.map_err(protocol_error)?);
+        Ok(result.with_ttl_ms(0).with_cache_scope(CacheScope::Private))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        let result = ListResourceTemplatesResult::with_all_items(self.resources()?.templates());
+        Ok(result.with_ttl_ms(FIVE_MINUTES_MS).with_cache_scope(CacheScope::Public))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let reading = self.resources()?.read(self.caller.clone(), &request.uri);
+        let contents = reading.instrument(self.request.clone()).await.map_err(protocol_error)?;
+        let result = ReadResourceResult::new(vec![contents]);
+        Ok(result.with_ttl_ms(0).with_cache_scope(CacheScope::Private).into())
     }
 
     async fn call_tool(
