@@ -82,7 +82,7 @@ const NOTABLE: [(usize, Bundle); 14] = [
 fn bundle_at(place: usize) -> Bundle {
     match place {
         30..45 => ("zoom.us", "Stand-up with Bram and Maren", ""),
-        360..405 => ("Chrome", "Meet - Audit planning with Priya Nair", ""),
+        360..404 => ("Chrome", "Meet - Audit planning with Priya Nair", ""),
         _ => NOTABLE
             .iter()
             .find(|(at, _)| *at == place)
@@ -140,7 +140,7 @@ async fn its_briefing_holds_the_decisions_promises_and_meetings_and_nothing_else
     assert_eq!(
         list("meetings", ["subject", "ends_at"]),
         [
-            "Audit planning with Priya Nair | Audit planning | 2026-03-18T22:45:00Z",
+            "Audit planning with Priya Nair | Audit planning | 2026-03-18T22:44:00Z",
             "Meeting with Tomas Rey | lease | ",
             "Stand-up with Bram and Maren | Stand-up | 2026-03-18T16:45:00Z",
         ]
