@@ -75,7 +75,7 @@ fn singulars(form: &str) -> impl Iterator<Item = String> {
 /// Whether they are two topics, however close an embedder finds them.
 fn differ(forms: [&str; 2]) -> bool {
     let [one, other] = forms.map(|form| {
-        let words = form.split(' ');
+        let words = form.split(' ').filter(|word| !["of", "the"].contains(word));
         BTreeSet::from_iter(words.map(|word| word.strip_suffix('s').unwrap_or(word)))
     });
     let is_narrower = one != other && (one.is_subset(&other) || other.is_subset(&one));
