@@ -8,21 +8,28 @@ use scrubjay_proto::json;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(crate) async fn read(body: Body) -> Result<Bytes> {
-    if body.size_hint().lower() > REQUEST_BYTES as u64 {
-        return Err(too_large());
+    read_up_to(body, REQUEST_BYTES).await
+}
+
+pub(crate) async fn read_up_to(body: Body, limit: usize) -> Result<Bytes> {
+    if body.size_hint().lower() > limit as u64 {
+        return Err(too_large(limit));
     }
-    let bytes = match Limited::new(body, REQUEST_BYTES).collect().await {
+    let bytes = match Limited::new(body, limit).collect().await {
         Ok(collected) => collected.to_bytes(),
-        Err(error) if error.is::<LengthLimitError>() => return Err(too_large()),
+        Err(error) if error.is::<LengthLimitError>() => return Err(too_large(limit)),
         Err(error) => return Err(Error::invalid(format!("the body broke off: {error}"))),
     };
     json::check_size(&bytes)?;
     Ok(bytes.slice_ref(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes)))
 }
 
-fn too_large() -> Error {
-    let message = format!("the body is past the limit of {} MiB", REQUEST_BYTES >> 20);
-    Error::new(ErrorKind::TooLarge, message)
+fn too_large(limit: usize) -> Error {
+    let limit = match limit % (1 << 20) {
+        0 => format!("{} MiB", limit >> 20),
+        _ => format!("{limit} bytes"),
+    };
+    Error::new(ErrorKind::TooLarge, format!("the body is past the limit of {limit}"))
 }
 
 #[cfg(test)]

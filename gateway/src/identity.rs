@@ -24,7 +24,7 @@ pub enum Identity {
     Local { alias: UserId },
 }
 
-/// A key that acts for any user of the default tenant, on one profile's listener.
+/// A key to one profile's listener. It acts for any user of the default tenant that a request can name.
 #[derive(Clone)]
 pub struct SharedKey {
     /// Digests are compared, so the time that it takes says nothing about the key.

@@ -19,7 +19,7 @@ mod traffic;
 
 use std::sync::Arc;
 
-use axum::{Router, middleware::from_fn_with_state};
+use axum::{Extension, Router, middleware::from_fn_with_state};
 use scrubjay_core::Result;
 use scrubjay_runtime::Peers;
 use tower::limit::GlobalConcurrencyLimitLayer;
@@ -29,7 +29,7 @@ pub use grpc::reflection;
 pub use health::probes;
 pub use identity::{Guests, Identity, SharedKey};
 pub use problem::refuse;
-pub use profiles::{KeyRule, Profile};
+pub use profiles::{Caps, KeyRule, Profile, Setup};
 
 pub struct Config {
     pub peers: Peers,
@@ -71,8 +71,14 @@ impl Gateway {
     }
 
     /// Everything that users reach on a profile's own listener.
-    pub fn profile_router(&self, profile: &'static Profile, guests: Guests) -> Router {
-        let calls = (profile.routes)().merge(mcp::router("/mcp", profile.tools));
+    pub fn profile_router(
+        &self,
+        profile: &'static Profile,
+        guests: Guests,
+        setup: Setup,
+    ) -> Router {
+        let calls =
+            (profile.routes)().layer(Extension(setup)).merge(mcp::router("/mcp", profile.tools));
         self.guard(calls, Some(profile), guests)
             .method_not_allowed_fallback(problem::wrong_method)
             .layer(from_fn_with_state(self.hosts.clone(), hosts::check))

@@ -1,5 +1,6 @@
 //! Profiles: other systems' APIs, each a folder that translates to the native one.
 
+mod activity;
 mod insights;
 mod lifecycle;
 mod markdown;
@@ -21,6 +22,7 @@ use scrubjay_runtime::Report;
 use strum::VariantArray as _;
 use tokio::sync::watch;
 
+pub use self::activity::{Caps, Setup};
 use crate::mcp::ToolSet;
 
 pub struct Profile {
@@ -30,7 +32,7 @@ pub struct Profile {
     /// Its listener's `/health`, which needs no token and answers from the first moment.
     pub probes: fn(watch::Receiver<Report>) -> Router,
     pub(crate) tools: &'static LazyLock<ToolSet>,
-    /// Its listener's other routes, but for `/mcp`. Their handlers are given the `Caller`.
+    /// Its listener's other routes, but for `/mcp`. Their handlers are given the `Caller` and the `Setup`.
     pub(crate) routes: fn() -> Router,
     /// Turns away a stranger, or a call that has run out of time, in its own words.
     pub(crate) refuse: fn(&HeaderMap, Error) -> Response,
@@ -46,8 +48,19 @@ pub struct KeyRule {
 }
 
 impl Profile {
-    pub const ALL: &[&Self] =
-        &[&team::PROFILE, &lifecycle::PROFILE, &insights::PROFILE, &markdown::PROFILE];
+    pub const ALL: &[&Self] = &[
+        &team::PROFILE,
+        &lifecycle::PROFILE,
+        &insights::PROFILE,
+        &activity::PROFILE,
+        &markdown::PROFILE,
+    ];
+
+    /// Whether its listener is fed from one person's desktop. Its key then stands for the local
+    /// user, whose memories the CLI and `scrubjay mcp` show, and its `Caps` can be set.
+    pub fn is_personal(&self) -> bool {
+        self.name == activity::PROFILE.name
+    }
 
     pub fn named(name: &str) -> Result<&'static Self> {
         let found = Self::ALL.iter().find(|profile| profile.name.eq_ignore_ascii_case(name.trim()));

@@ -3,9 +3,14 @@
 use std::net::SocketAddr;
 
 use anyhow::{Result, ensure};
-use scrubjay_gateway::{Gateway, Guests, KeyRule, Profile, SharedKey};
+use scrubjay_core::UserId;
+use scrubjay_gateway::{Caps, Gateway, Guests, Profile, Setup, SharedKey};
 
-use super::{Process, port::Port, settings::Args};
+use super::{
+    Process,
+    port::Port,
+    settings::{Args, Role},
+};
 use crate::{
     data_folder::{configured_secret, secret_in},
     input::invalid,
@@ -17,12 +22,13 @@ pub(super) struct Listener {
     pub(super) address: SocketAddr,
     profile: &'static Profile,
     guests: Guests,
+    caps: Caps,
 }
 
 impl Listener {
     pub(super) fn all(args: &Args) -> Result<Vec<Self>> {
         let listener = |&(profile, address): &(&'static Profile, _)| {
-            let key = profile.key_rule.as_ref().map(|rule| shared_key(rule, args)).transpose()?;
+            let key = shared_key(profile, args)?;
             let tokenless = args.tokenless_user.clone();
             ensure!(
                 tokenless.is_none() || SocketAddr::ip(&address).is_loopback(),
@@ -30,13 +36,15 @@ impl Listener {
                     "--tokenless-user needs loopback listeners, and {address} is not one"
                 )),
             );
-            Ok(Self { address, profile, guests: Guests { key: key.flatten(), tokenless } })
+            let caps = Caps::read(|name| inherited(name).filter(|_| profile.is_personal()))?;
+            Ok(Self { address, profile, guests: Guests { key, tokenless }, caps })
         };
         args.profiles.iter().map(listener).collect()
     }
 }
 
-fn shared_key(rule: &'static KeyRule, args: &Args) -> Result<Option<SharedKey>> {
+fn shared_key(profile: &'static Profile, args: &Args) -> Result<Option<SharedKey>> {
+    let Some(rule) = &profile.key_rule else { return Ok(None) };
     let Some(key) = secret_in(rule.variable)?.or_else(|| inherited(rule.alias)) else {
         return Ok(None);
     };
@@ -45,18 +53,20 @@ fn shared_key(rule: &'static KeyRule, args: &Args) -> Result<Option<SharedKey>> 
         configured_secret()?.as_ref() != Some(&key),
         invalid(format!("{} must differ from SCRUBJAY_SECRET", rule.variable)),
     );
-    Ok(Some(SharedKey::new(&key, rule, args.default_user.name()?)))
+    let user = if profile.is_personal() { UserId::local() } else { args.default_user.name()? };
+    Ok(Some(SharedKey::new(&key, rule, user)))
 }
 
 pub(super) struct ProfilePort {
     pub(super) port: Port,
     listener: Listener,
+    setup: Setup,
 }
 
 impl ProfilePort {
     pub(super) fn serve(&self, gateway: &Gateway) {
-        let Self { port, listener: Listener { profile, guests, .. } } = self;
-        port.serve(gateway.profile_router(profile, guests.clone()));
+        let Self { port, listener: Listener { profile, guests, .. }, setup } = self;
+        port.serve(gateway.profile_router(profile, guests.clone(), setup.clone()));
         tracing::info!(profile = profile.name, "serving on {}://{}", port.scheme, port.address);
     }
 }
@@ -67,7 +77,14 @@ impl Process {
         for listener in self.layout.listeners.iter().cloned() {
             let probes = (listener.profile.probes)(self.health.subscribe());
             let port = Port::open(listener.address, &self.args.tls, &self.health, probes).await?;
-            ports.push(ProfilePort { port, listener });
+            let setup = Setup {
+                port: port.address.port(),
+                language_model: self.args.language_model.open()?.map(|it| it.model.name().into()),
+                is_embedded: self.layout.runs(Role::Ingest)
+                    && self.args.back_ends.database_url.is_none(),
+                caps: listener.caps,
+            };
+            ports.push(ProfilePort { port, listener, setup });
         }
         Ok(ports)
     }
