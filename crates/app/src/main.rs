@@ -4,12 +4,15 @@ mod commands;
 mod connection;
 mod data_folder;
 mod exit;
+mod git;
 mod input;
 mod local_server;
 mod output;
 mod profiles;
+mod project;
 mod render;
 mod serve;
+mod topics;
 
 use std::{env, process::ExitCode};
 

@@ -11,6 +11,7 @@ mod json;
 mod record;
 mod sink;
 mod sqlite;
+mod topic_folders;
 
 use std::{
     fmt,
@@ -25,6 +26,7 @@ use scrubjay_proto::v1::{CreateKnowledgeBaseRequest, ImportedTask, import_row::I
 pub use crate::{
     dates::DateOrder,
     formats::{FORMATS, Format},
+    topic_folders::{Holds, TopicFolder, topic_folders},
 };
 use crate::{dates::Dates, input::Input, sink::Sink};
 

@@ -2,6 +2,7 @@
 
 mod besides;
 mod report;
+mod topics;
 mod upload;
 
 use std::path::PathBuf;
@@ -10,7 +11,7 @@ use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
 use scrubjay_core::{Error, ProjectId};
-use scrubjay_import::{DateOrder, Encoding, FORMATS, Options, Source};
+use scrubjay_import::{DateOrder, Encoding, FORMATS, Options, Source, topic_folders};
 use tokio::{sync::mpsc, task};
 
 use self::{report::Report, upload::Upload};
@@ -19,6 +20,7 @@ use crate::{
     connection::ClientArgs,
     input,
     output::{self, Format},
+    topics::Place,
 };
 
 /// How far reading may run ahead of the server.
@@ -27,7 +29,7 @@ const PROGRESS: &str = "{wide_bar} {human_pos}/{human_len} rows, {eta} left";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The file, or a backup's folder
+    /// The file, a backup's folder, a folder of topic files or a notes vault
     path: PathBuf,
     /// What it is [default: told from its content]
     #[arg(long = "format", value_name = "FORMAT", value_parser = source_format())]
@@ -57,6 +59,24 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(args: Args) -> Result<()> {
+    let folders = topic_folders(&args.path);
+    let report = match folders.is_empty() || args.source_format.is_some() {
+        true => send_rows(args).await?,
+        false => {
+            let flags =
+                "--shared and --tag are not for topics: --project shares them with a project";
+            ensure!(!args.shared && args.tags.is_empty(), input::invalid(flags));
+            let report = Report::new("markdown", args.dry_run, args.format, ProgressBar::hidden());
+            let (clients, source) = (args.client.connect().await?, Place::named(&args.path)?);
+            topics::send(clients, source, folders, args.project, report).await?
+        }
+    };
+    let refused = report.print()?;
+    ensure!(refused == 0, input::invalid(format!("rows that could not be taken: {refused}")));
+    Ok(())
+}
+
+async fn send_rows(args: Args) -> Result<Report> {
     let Args { path, source_format, project, shared, tags, date_order, encoding, .. } = args;
     let options = Options { format: source_format, encoding, date_order, project, shared, tags };
     let clients = args.client.connect().await?;
@@ -77,9 +97,7 @@ pub(crate) async fn run(args: Args) -> Result<()> {
     }
     reading.await??;
 
-    let refused = upload.finish().await?.print()?;
-    ensure!(refused == 0, input::invalid(format!("rows that could not be taken: {refused}")));
-    Ok(())
+    upload.finish().await
 }
 
 fn source_format() -> impl TypedValueParser<Value = &'static scrubjay_import::Format> {

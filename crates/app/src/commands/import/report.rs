@@ -38,6 +38,11 @@ pub(super) struct Added {
     pub(super) knowledge_bases: usize,
     #[serde(skip_serializing_if = "is_zero")]
     pub(super) tasks: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub(super) topics: usize,
+    /// Those that had lines written by hand.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub(super) indexes: usize,
 }
 
 #[derive(Serialize)]
@@ -102,7 +107,16 @@ impl Report {
     }
 
     fn describe(&self) -> String {
-        let Added { memories, links, log_entries, settings, knowledge_bases, tasks } = self.added;
+        let Added {
+            memories,
+            links,
+            log_entries,
+            settings,
+            knowledge_bases,
+            tasks,
+            topics,
+            indexes,
+        } = self.added;
         let counts = [
             (memories, "memory", "memories"),
             (links, "link", "links"),
@@ -110,10 +124,12 @@ impl Report {
             (settings, "setting", "settings"),
             (knowledge_bases, "knowledge base", "knowledge bases"),
             (tasks, "task", "tasks"),
+            (topics, "topic", "topics"),
+            (indexes, "index", "indexes"),
         ];
         let added = counts
             .into_iter()
-            .filter(|&(count, one, _)| count > 0 || one == "memory")
+            .filter(|&(count, one, _)| count > 0 || (one == "memory" && topics + indexes == 0))
             .map(|(count, one, many)| format!("{count} {}", if count == 1 { one } else { many }))
             .join(", ");
         let summary = format!(
