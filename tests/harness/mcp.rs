@@ -52,8 +52,13 @@ impl User {
         arguments: Value,
     ) -> ToolReply {
         let params = json!({"name": name, "arguments": arguments});
-        let request = self.mcp_request_at(&format!("/mcp/{profile}"), "tools/call", params);
-        ToolReply(result(Reply::to(request).await.ok()))
+        ToolReply(self.profile_mcp(profile, "tools/call", params).await)
+    }
+
+    pub(crate) async fn profile_mcp(&self, profile: &str, method: &str, params: Value) -> Value {
+        result(
+            Reply::to(self.mcp_request_at(&format!("/mcp/{profile}"), method, params)).await.ok(),
+        )
     }
 }
 
@@ -83,7 +88,7 @@ impl StdioClient {
         assert!(status.success(), "{status}");
     }
 
-    async fn mcp(&mut self, method: &str, params: Value) -> Value {
+    pub(crate) async fn mcp(&mut self, method: &str, params: Value) -> Value {
         self.send(call(method, params)).await;
         let line = within_patience("the client answers", self.replies.next_line()).await.unwrap();
         result(serde_json::from_str(&line.expect("the client has ended")).unwrap())

@@ -89,8 +89,8 @@ impl<'text> Entry<'text> {
     }
 
     fn is_carried_on_by(&self, line: &str) -> bool {
-        let is_beneath =
-            line.chars().next().is_none_or(char::is_whitespace) || line.starts_with("- ");
+        let is_item = line.split(char::is_whitespace).next() == Some("-");
+        let is_beneath = is_item || line.chars().next().is_none_or(char::is_whitespace);
         let is_stray_key = || !self.opens_block() && Entry::new(line).known_key.is_some();
         is_beneath && (self.known_key.is_none() || !(self.is_closed || is_stray_key()))
     }

@@ -4,7 +4,10 @@ use std::{cmp::Reverse, collections::HashMap, pin::pin};
 
 use futures::{StreamExt as _, TryStreamExt as _, stream};
 use scrubjay_core::{Result, limits};
-use scrubjay_proto::v1::{self, Degradation, Hit, Kind, Memory, RecallRequest, Topic, Visibility};
+use scrubjay_proto::v1::{
+    self, Degradation, EmbedderState, GetStatusRequest, Hit, Kind, Memory, RecallRequest, Topic,
+    Visibility,
+};
 use scrubjay_topics::{FileName, Keywords};
 
 use super::{
@@ -14,8 +17,8 @@ use super::{
 };
 use crate::{TopicScope, mcp::tool::Reply, profiles::reply};
 
-/// A hit, with its distance if it has a vector yet.
-type Near = (TopicScope, Memory, Option<f64>);
+/// A hit, with its distance.
+type Near = (TopicScope, Memory, f64);
 
 pub(super) async fn list(roots: &Roots, scope: Scope, input: &Input) -> Result<Reply> {
     let mut entries = Vec::new();
@@ -68,14 +71,14 @@ async fn by_keyword(
     Ok(ranked.into_iter().take(limit).map(|(_, entry)| entry).collect())
 }
 
-/// Nothing if meaning cannot be compared.
+/// Nothing if meaning cannot be compared, or finds nothing.
 async fn nearest(
     roots: &Roots,
     scope: Scope,
     query: &str,
     limit: usize,
 ) -> Result<Option<Vec<Near>>> {
-    if query.trim().is_empty() {
+    if query.trim().is_empty() || !can_embed(roots).await? {
         return Ok(None);
     }
     let mut hits = Vec::new();
@@ -103,19 +106,21 @@ async fn nearest(
         }
         hits.extend(found.hits.into_iter().filter_map(|hit| with_distance(root, hit)));
     }
-    if hits.iter().all(|(.., distance)| distance.is_none()) {
-        return Ok(None);
-    }
-    // One that has no vector yet was found by its words alone, which says little of how near it is.
-    hits.sort_by(|left, right| left.2.unwrap_or(f64::MAX).total_cmp(&right.2.unwrap_or(f64::MAX)));
+    hits.sort_by(|left, right| left.2.total_cmp(&right.2));
     hits.truncate(limit);
-    Ok(Some(hits))
+    Ok((!hits.is_empty()).then_some(hits))
+}
+
+/// A recall does not call itself degraded for want of an embedder that was turned off.
+async fn can_embed(roots: &Roots) -> Result<bool> {
+    let status = reply(roots.clients.search().get_status(GetStatusRequest {}).await)?;
+    Ok(status.embedder.is_some_and(|embedder| embedder.state() == EmbedderState::Ready))
 }
 
 fn with_distance(root: TopicScope, hit: Hit) -> Option<Near> {
     let cosine = hit.explanation.iter().find(|signal| signal.name == "meaning");
-    let distance = cosine.map(|cosine| ((1.0 - cosine.value).max(0.0) * 1e6).round() / 1e6);
-    Some((root, hit.memory?, distance))
+    let distance = (1.0 - cosine.map_or(0.0, |cosine| cosine.value)).max(0.0);
+    Some((root, hit.memory?, (distance * 1e6).round() / 1e6))
 }
 
 async fn as_entries(roots: &Roots, hits: Vec<Near>, keywords: &Keywords) -> Result<Vec<Entry>> {
@@ -137,7 +142,7 @@ async fn as_entries(roots: &Roots, hits: Vec<Near>, keywords: &Keywords) -> Resu
             topic = listed.map(|topic| Topic { body: memory.content, ..topic.clone() });
         }
         let entry = |topic: Topic| {
-            Entry::of(roots, root, &topic).found(keywords.snippet(&topic.body), distance)
+            Entry::of(roots, root, &topic).found(keywords.snippet(&topic.body), Some(distance))
         };
         entries.extend(topic.map(entry));
     }
