@@ -48,6 +48,7 @@ async fn it_gives_matching_nodes_and_events_with_their_neighbours() {
 
     let by_person = ilse.use_tool("search", json!({"query": "kivi"})).await;
     assert_eq!(each(&by_person["results"], "title"), ["Buy slate"]);
+    assert_eq!(ilse.use_tool("deep_search", json!({"query": "kivi"})).await, by_person);
     assert_eq!(ilse.use_tool("search", json!({"query": "zebra"})).await["results"], json!([]));
 }
 

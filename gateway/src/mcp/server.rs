@@ -48,6 +48,8 @@ pub(crate) struct ToolSet {
     name: &'static str,
     instructions: &'static str,
     tools: Vec<(model::Tool, Handler)>,
+    /// Names that are answered but not listed, each with the tool that it stands for.
+    aliases: &'static [(&'static str, &'static str)],
     resources: Option<&'static dyn Resources>,
 }
 
@@ -77,7 +79,11 @@ impl ToolSet {
             Box::new(move |caller, given| answer(tool, caller, given).boxed())
         };
         let tools = tools.iter().map(|tool| (tool.definition(), handler(tool))).collect();
-        Self { name, instructions, tools, resources: None }
+        Self { name, instructions, tools, aliases: &[], resources: None }
+    }
+
+    pub(crate) fn with_aliases(self, aliases: &'static [(&str, &str)]) -> Self {
+        Self { aliases, ..self }
     }
 
     pub(crate) fn with_resources(self, resources: &'static dyn Resources) -> Self {
@@ -212,7 +218,9 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let tools = &self.set.tools;
-        let Some((tool, handler)) = tools.iter().find(|(tool, _)| tool.name == request.name) else {
+        let alias = self.set.aliases.iter().find(|&&(alias, _)| alias == request.name);
+        let wanted = alias.map_or(&*request.name, |&(_, name)| name);
+        let Some((tool, handler)) = tools.iter().find(|(tool, _)| tool.name == wanted) else {
             let names = tools.iter().map(|(tool, _)| &tool.name).join(", ");
             let message =
                 format!("{:?} is not one of the tools: {names}", preview(&request.name, 60));

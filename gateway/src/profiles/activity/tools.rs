@@ -22,8 +22,10 @@ const INSTRUCTIONS: &str = "What the user decided, promised and discussed at the
 
 type Run = fn(Desk, Arguments) -> BoxFuture<'static, Result<Value>>;
 
-pub(super) static SET: LazyLock<ToolSet> =
-    LazyLock::new(|| ToolSet::new("Neural Memory", INSTRUCTIONS, &TOOLS, answer));
+pub(super) static SET: LazyLock<ToolSet> = LazyLock::new(|| {
+    ToolSet::new("Neural Memory", INSTRUCTIONS, &TOOLS, answer)
+        .with_aliases(&[("deep_search", "search")])
+});
 
 static TOOLS: LazyLock<Vec<Tool<Run>>> = LazyLock::new(|| {
     tools! {
