@@ -9,6 +9,8 @@ use crate::harness::{MockModel, one_user, teammates};
 async fn a_bare_yes_becomes_a_private_decision_about_what_was_open() {
     let (_deployment, ilse, bram) = teammates().await;
     let event = record(&ilse, under_quote("yes, go ahead")).await;
+    record(&ilse, json!({"type": "window_focus", "text": "App: Mail | Title: We decided to move"}))
+        .await;
 
     let [decision] = &drawn(&ilse, "decision").await[..] else { panic!("not one decision") };
     let details = &decision["details"];

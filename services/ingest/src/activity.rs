@@ -10,7 +10,10 @@ mod settings;
 
 use std::{sync::Arc, time::Duration};
 
-use scrubjay_core::{activity::DenyRules, limits};
+use scrubjay_core::{
+    activity::{DenyRules, Scene},
+    limits,
+};
 use scrubjay_proto::v1::{self, activity_service_server::ActivityServiceServer};
 use scrubjay_runtime::{Tasks, Worker, rpcs};
 use tokio::sync::Semaphore;
@@ -68,4 +71,9 @@ rpcs! {
         get_activity_settings(GetActivitySettingsRequest) -> ActivitySettings = settings;
         update_activity_settings(UpdateActivitySettingsRequest) -> ActivitySettings = change_settings;
     }
+}
+
+/// The text of a change of focus only describes its window.
+fn typing(scene: &Scene) -> &str {
+    if scene.r#type == "window_focus" { "" } else { scene.text.trim() }
 }

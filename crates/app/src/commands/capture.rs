@@ -89,7 +89,7 @@ pub(crate) async fn run(args: Args) -> Result<()> {
     let outcome = tokio::select! {
         outcome = courier.run(&mut arrivals) => outcome,
         outcome = watching => outcome?,
-        outcome = tokio::signal::ctrl_c() => outcome.map_err(Into::into),
+        () = crate::serve::stop_signal()? => Ok(()),
     };
     match courier.backlog.count() + arrivals.len() {
         0 => output::note("Stopped, with nothing unsent."),

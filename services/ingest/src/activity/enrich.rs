@@ -14,7 +14,7 @@ use scrubjay_prose::activity::{Deed, Medium, Setting, deeds};
 use scrubjay_runtime::{Failures, Handler, Worker, blocking};
 use scrubjay_store::{Durability, Work};
 
-use super::{Activity, meetings, memories};
+use super::{Activity, meetings, memories, typing};
 use crate::changes::Changes;
 
 /// So many events are with the model at once in a process.
@@ -65,7 +65,7 @@ impl Activity {
         let deeds = match self.ask_model(caller, &event, clock, image).await? {
             Some(deeds) => deeds,
             None => {
-                let (text, setting) = (event.scene.text.clone(), setting.clone());
+                let (text, setting) = (typing(&event.scene).to_owned(), setting.clone());
                 blocking(move || deeds(&text, &setting, clock)).await?
             }
         };
@@ -102,7 +102,7 @@ impl Activity {
         clock: jiff::civil::DateTime,
         image: Option<Image>,
     ) -> Result<Option<Vec<Deed>>> {
-        let has_input = image.is_some() || !event.scene.text.trim().is_empty();
+        let has_input = image.is_some() || !typing(&event.scene).is_empty();
         let Some(extractor) = self.ingest.extractor.as_ref().filter(|_| has_input) else {
             return Ok(None);
         };

@@ -63,11 +63,11 @@ impl Extractor {
         clock: DateTime,
         image: Option<Image>,
     ) -> Result<Vec<Deed>> {
-        let Scene { app, window, url, text, .. } = scene;
+        let Scene { app, window, url, .. } = scene;
         let now = clock.strftime("%A %F %R").to_string();
         let prompt = Prompt {
             instructions: INSTRUCTIONS.to_owned(),
-            input: json!({"now": now, "app": app, "window": window, "url": url, "typed": text})
+            input: json!({"now": now, "app": app, "window": window, "url": url, "typed": super::typing(scene)})
                 .to_string(),
             image,
             schema: plain_schema::<Answer>(),

@@ -18,7 +18,7 @@ use scrubjay_runtime::{blocking, trace};
 use scrubjay_screenshot::{Shot, distance};
 use scrubjay_store::{Durability, EventFilter, Reader, Work};
 
-use super::{Activity, events::to_wire, meetings};
+use super::{Activity, events::to_wire, meetings, typing};
 use crate::changes::Changes;
 
 const USUAL_TYPE: &str = "interaction_bundle";
@@ -130,7 +130,7 @@ impl Activity {
         let shown = shown
             .and_then(|shot| Some((shot.image, self.showing.clone().try_acquire_owned().ok()?)));
         let Some((image, turn)) = shown else {
-            if !event.scene.text.trim().is_empty() {
+            if !typing(&event.scene).is_empty() {
                 queue(&mut changes, event, event.recorded_at).await?;
             }
             return self.ingest.relay.commit(changes.writer).await;
