@@ -22,7 +22,12 @@ async fn a_commitment_falls_overdue_until_it_is_closed() {
     assert!(listed.contains("overdue") && !listed.contains("shed"), "{listed}");
 
     ilse.tool("revise", json!({"id": late["id"], "status": "completed"})).await.ok();
-    assert_eq!(ilse.reread(&late).await["overdue"], false);
+    assert_eq!(
+        ilse.edit(&late, json!({"details": {"due_at": "2020-01-01", "creditor": "Odile Varga"}}))
+            .await
+            .ok()["overdue"],
+        false
+    );
     assert_eq!(contents(&ilse.get("/v1/brief").await.ok()["commitments"]), ["Paint the shed"]);
     assert_ne!(promise(&ilse, "Return the samples", "2020-01-01").await["id"], late["id"]);
 }

@@ -85,6 +85,7 @@ async fn a_call_lasts_until_the_next_window_and_survives_a_glance_elsewhere() {
             ["2026-03-18T10:00:00Z", "2026-03-18T10:45:00Z"]
         ]
     );
+    assert_eq!(meetings[1]["version"], 1);
     assert_eq!(meetings[1]["details"]["attendees"], json!(["Ana", "Bo"]));
 }
 

@@ -30,6 +30,7 @@ async fn deny_rules_match_whole_words_in_any_case_and_store_nothing() {
     assert!(
         is_ignored(&ilse, json!({"url": "https://www.paypal.com/me", "text": "quillwort"})).await
     );
+    assert!(is_ignored(&ilse, json!({"url": "paypal.com/me"})).await);
     for window in ["Carbon footprint", "Poster for the fair", "Embankment works"] {
         assert!(
             !is_ignored(&ilse, json!({"app": "Authoring Tool", "window": window})).await,
@@ -109,6 +110,9 @@ async fn a_retry_is_stored_once_and_bad_input_is_named() {
     ilse.post(EVENTS, json!({"screenshot_base64": "bm90IGFuIGltYWdl"}))
         .await
         .refused(400, "neither a JPEG nor a PNG");
+    ilse.post(EVENTS, json!({"request_id": format!("ghp_{}", "a1B2".repeat(9))}))
+        .await
+        .refused(400, "holds a secret");
     ilse.post(SETTINGS, json!({"time_zone": "Mars/Olympus"})).await.refused(400, "Mars/Olympus");
     deployment
         .user_in_role("heron", "ilse", Role::Reader)

@@ -97,7 +97,7 @@ pub fn deeds(text: &str, setting: &Setting, now: DateTime) -> Vec<Deed> {
             deed.topics = line.topic().into_iter().chain(setting.topic.clone()).collect();
             // "Approved. Go ahead." is one decision.
             let is_repeat = |earlier: &Deed| {
-                (earlier.kind, &earlier.title, earlier.time) == (deed.kind, &deed.title, deed.time)
+                *earlier == deed || (deed.ruling.is_some() && earlier.title == deed.title)
             };
             if !deeds.iter().any(is_repeat) {
                 deeds.push(deed);

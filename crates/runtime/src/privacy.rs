@@ -14,7 +14,7 @@ use prost::{
 };
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 use scrubjay_core::{Error, Result};
-use scrubjay_privacy::{Found, Redacted, redact_value};
+use scrubjay_privacy::{Found, Redacted, redact, redact_value};
 use scrubjay_proto::{json::shape, v1::Redaction};
 
 use crate::blocking;
@@ -62,11 +62,25 @@ pub fn redactions(field: &str, found: &Found) -> Vec<Redaction> {
     found.iter().map(redaction).collect()
 }
 
-/// Ids and page tokens have to come back as they were given. Files are not text until they are decoded.
+/// A page token has to come back as it was given, and a file is not text until it is decoded.
 fn is_opaque(field: &FieldDescriptor) -> bool {
-    let name = field.name();
-    matches!(name, "page_token" | "depends_on")
-        || matches!(name.rsplit('_').next(), Some("id" | "ids" | "base64"))
+    field.name() == "page_token" || field.name().ends_with("base64")
+}
+
+fn is_id(field: &FieldDescriptor) -> bool {
+    field.name() == "depends_on" || matches!(field.name().rsplit('_').next(), Some("id" | "ids"))
+}
+
+/// An id cannot be changed, so one that holds a credential is refused. Any long number may pass for
+/// a card's.
+fn check_id(field: &str, id: &str) -> Result<()> {
+    use scrubjay_privacy::Kind::{Iban, PaymentCard};
+    match redact(id).found.into_keys().find(|kind| !matches!(kind, Iban | PaymentCard)) {
+        Some(kind) => {
+            Err(Error::invalid(format!("{field} holds a secret: {kind}")).because("invalid_id"))
+        }
+        None => Ok(()),
+    }
 }
 
 /// One pass over a request's encoding. Each step gives new bytes only if it has found something.
@@ -95,6 +109,10 @@ impl Walk {
             self.path.push((field.clone(), place));
             let changed = match kind {
                 Kind::Message(inner) => self.message(&inner, value)?,
+                Kind::String if is_id(&field) => {
+                    check_id(field.name(), str::from_utf8(value).map_err(Error::internal)?)?;
+                    None
+                }
                 Kind::String if !is_opaque(&field) => {
                     let text = str::from_utf8(value).map_err(Error::internal)?;
                     let changed = self.text(key, text);

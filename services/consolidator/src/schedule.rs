@@ -145,7 +145,7 @@ impl Consolidator {
         since: Timestamp,
         schedule: &Schedule,
     ) -> Result<()> {
-        let active = self.store.read(tenant).await?.active_since(since).await?;
+        let active = self.store.read(tenant).await?.active_since(since, time::now()).await?;
         for (user, project) in active {
             if !*schedule.leading.borrow() {
                 break;

@@ -199,7 +199,8 @@ pub(crate) fn work(step: Step, memory: &Memory, trace: &str) -> Work {
 
 /// The background work that an edit calls for.
 pub(crate) fn steps_between(old: &Memory, new: &Memory) -> impl Iterator<Item = Step> + use<> {
-    let text_changed = (&new.body.title, &new.body.content) != (&old.body.title, &old.body.content);
+    let text_changed =
+        new.body.content != old.body.content || new.body.heading() != old.body.heading();
     // Graph work follows embedding in any case.
     let next = if text_changed {
         Some(Step::Embed)

@@ -1,8 +1,8 @@
 //! Editing a memory.
 
 use scrubjay_core::{
-    Body, CommitmentStatus, Error, Kind, MemoryId, Principal, Result, Source, State, Visibility,
-    lifecycle::Fading, limits, text::preview,
+    Body, CommitmentStatus, Details, Error, Kind, MemoryId, Principal, Result, Source, State,
+    Visibility, lifecycle::Fading, limits, text::preview,
 };
 use scrubjay_proto::{
     convert::{
@@ -134,7 +134,10 @@ fn edited(mut body: Body, request: UpdateMemoryRequest) -> Result<Body> {
         tags: if request.tags.is_empty() { body.tags } else { read_tags(&request.tags)? },
         metadata: if request.metadata.is_empty() { body.metadata } else { request.metadata },
         facets,
-        details: request.details.map_or(Ok(body.details), TryInto::try_into)?,
+        details: match request.details {
+            Some(given) => replaced(body.details, given.try_into()?),
+            None => body.details,
+        },
         speaker: request.speaker.unwrap_or(body.speaker),
         thread: request.thread.unwrap_or(body.thread),
         occurred_at,
@@ -160,4 +163,17 @@ fn edited(mut body: Body, request: UpdateMemoryRequest) -> Result<Body> {
     }
     read_text(&mut body);
     Ok(body)
+}
+
+/// New details neither reopen a commitment nor take a topic out of its file, unless they say so.
+fn replaced(old: Details, mut new: Details) -> Details {
+    new.status = new.status.or(old.status);
+    for (given, kept) in
+        [(&mut new.file_name, old.file_name), (&mut new.front_matter, old.front_matter)]
+    {
+        if given.is_empty() {
+            *given = kept;
+        }
+    }
+    new
 }

@@ -9,7 +9,8 @@ use crate::{
     limits,
 };
 
-const ONE_SITTING: SignedDuration = SignedDuration::from_hours(8);
+/// Words that are typed again within this time are the same act, such as a corrected draft.
+const ONE_SITTING: SignedDuration = SignedDuration::from_mins(5);
 const MERGE_MARK: &str = "\n\n[Merged from ";
 
 impl Body {

@@ -9,7 +9,8 @@ use scrubjay_core::text::{fold, words};
 use super::line::Line;
 
 /// Programs and sites, by a whole part of a title or the application's name. The first that fits wins.
-const MEDIA: [(Medium, &str); 9] = [
+const MEDIA: [(Medium, &str); 10] = [
+    (Medium::Web, "google search, duckduckgo, bing, youtube, wikipedia"),
     (
         Medium::Meeting,
         "zoom, zoom.us, zoom workplace, meet, google meet, webex, cisco webex meetings, facetime, jitsi meet, whereby",
@@ -107,12 +108,12 @@ impl Setting {
             .iter()
             .filter(|part| medium_of(part).is_none() && !part.eq_ignore_ascii_case(app.trim()))
             .collect_vec();
-        let is_call = |part: &&String| {
-            words(part).any(|word| CALLS.contains(&word.folded().as_str()))
-                && !part.starts_with('#')
-        };
+        let is_channel = window.contains("(Channel)")
+            || telling.first().is_some_and(|part| part.starts_with('#'));
+        let is_call =
+            |part: &&String| words(part).any(|word| CALLS.contains(&word.folded().as_str()));
         let medium = match medium {
-            Medium::Chat if telling.first().is_some_and(is_call) => Medium::Meeting,
+            Medium::Chat if !is_channel && telling.first().is_some_and(is_call) => Medium::Meeting,
             // The program is open, and no call is.
             Medium::Meeting
                 if telling
@@ -128,9 +129,7 @@ impl Setting {
         let title = named.first().map(|part| part.to_string()).unwrap_or_default();
         let mut people = correspondents(&title);
         let topic = match medium {
-            Medium::Chat if title.starts_with('#') || window.contains("(Channel)") => {
-                Some(title.trim_start_matches('#').trim())
-            }
+            Medium::Chat if is_channel => Some(title.trim_start_matches('#').trim()),
             Medium::Chat => {
                 people.extend(whole_name(&title));
                 None

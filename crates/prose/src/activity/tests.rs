@@ -84,6 +84,11 @@ fn a_promise_has_its_parties_and_its_deadline() {
         "Priya Nair will draft the lease by 2 April",
         "commitment | Draft the lease by 2 April | by Priya Nair | 04-02 23:59",
     );
+    check(
+        NOWHERE,
+        "Ana will sign by Friday. Bo will sign by Friday.",
+        "commitment | Sign by Friday | by Ana | 03-20 23:59; commitment | Sign by Friday | by Bo | 03-20 23:59",
+    );
     check(NOWHERE, "TODO: renew the domain", "commitment | Renew the domain");
     check(
         QUOTE,
@@ -175,6 +180,8 @@ fn a_window_gives_its_medium_people_and_topic() {
             "Call with Ana Ruiz | Microsoft Teams",
             "meeting | Call with Ana Ruiz | Ana Ruiz | ",
         ),
+        ("Slack", "on-call (Channel) - Acme - Slack", "chat | on-call |  | on-call"),
+        ("Chrome", "zoom - Google Search", "web |  |  | "),
         ("zoom.us", "Zoom Meeting", "meeting |  |  | "),
         ("zoom.us", "Zoom Workplace", "unknown |  |  | "),
         ("Code", "● main.rs — kiln — Visual Studio Code", "ide | main.rs |  | kiln"),

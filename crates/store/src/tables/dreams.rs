@@ -3,7 +3,7 @@
 use itertools::Itertools as _;
 use jiff::Timestamp;
 use scrubjay_core::{
-    Kind, Memory, MemoryId, ProjectId, Result, UserId, Visibility,
+    Body, Kind, Memory, MemoryId, ProjectId, Result, UserId, Visibility,
     graph::{Entity, EntityKey},
 };
 
@@ -40,10 +40,12 @@ pub fn is_citable(memory: &Memory) -> bool {
 }
 
 impl Reader {
-    /// Who has a new decision or meeting, or a new or changed commitment, and in which projects.
+    /// Who has a new decision or meeting, or a commitment that is new, changed or newly overdue, and
+    /// in which projects.
     pub async fn active_since(
         &mut self,
         time: Timestamp,
+        now: Timestamp,
     ) -> Result<Vec<(UserId, Option<ProjectId>)>> {
         let millis = time.as_millisecond().unsigned_abs();
         let first_id = uuid::Builder::from_unix_timestamp_millis(millis, &[0; 10]).into_uuid();
@@ -63,7 +65,20 @@ impl Reader {
             (Kind::Commitment, sql!("m.updated_at >= ?", time)),
         ];
         let query = Sql::join(" UNION ", changes.map(having));
-        self.session.fetch(query, |row| Ok((row.next()?, row.next()?))).await
+        let mut active = self.session.fetch(query, |row| Ok((row.next()?, row.next()?))).await?;
+
+        let commitments = sql!(
+            "SELECT m.owner, m.body FROM memories m WHERE m.tenant = ? AND m.kind = ? AND ? AND m.archived = 0",
+            &self.tenant,
+            Kind::Commitment,
+            walks_tenant(),
+        );
+        let newly_overdue = |row: &mut Row| {
+            let (owner, body): (_, Body) = (row.next()?, row.next()?);
+            Ok((body.is_overdue(now) && !body.is_overdue(time)).then_some((owner, body.project)))
+        };
+        active.extend(self.session.fetch(commitments, newly_overdue).await?.into_iter().flatten());
+        Ok(active.into_iter().unique().collect())
     }
 
     /// The projects of the selected memories, the one with the newest first.

@@ -57,7 +57,14 @@ pub(super) async fn attend(changes: &mut Changes, part: Body) -> Result<()> {
     match changes.writer.list(&selection, None, MOST_COMPARED).await?.into_iter().find(is_same) {
         Some(whole) => {
             let body = joined(whole.body.clone(), part);
-            changes.revise(whole, body).await
+            let mut longer = whole.clone();
+            (longer.body.details.ends_at, longer.body.source) =
+                (body.details.ends_at, body.source.clone());
+            // A call's every event makes it longer, which is worth no version and no indexing.
+            match longer.body == body {
+                true => changes.writer.update_memory(&longer).await,
+                false => changes.revise(whole, body).await,
+            }
         }
         None => memories::store(changes, [part]).await,
     }

@@ -86,7 +86,12 @@ impl Activity {
         Scene { app, window, url, .. }: &Scene,
     ) -> Result<bool> {
         let own = self.ingest.store.read(&caller.tenant).await?.habits(&caller.user).await?.rules;
-        let host = url.split('/').nth(2).unwrap_or_default();
+        let host = url
+            .split_once("://")
+            .map_or(&**url, |(_, rest)| rest)
+            .split('/')
+            .next()
+            .unwrap_or_default();
         Ok([&self.policy.rules, &own]
             .into_iter()
             .any(|rules| denies(rules, app, window) || denies(rules, "", host)))

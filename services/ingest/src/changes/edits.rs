@@ -26,7 +26,9 @@ pub(super) fn only_merges(old: &Body, new: &Body) -> bool {
 pub(super) fn takes_back(old: &Body, new: &Body) -> bool {
     let still_shows = new.visibility == Visibility::Shared
         && new.content.contains(&old.content)
-        && new.title.contains(&old.title);
+        && new.title.contains(&old.title)
+        && new.details.rationale.contains(&old.details.rationale)
+        && old.people().all(|person| new.people().any(|kept| kept == person));
     old.visibility == Visibility::Shared && !still_shows
 }
 

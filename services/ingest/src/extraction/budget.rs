@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::{Timestamp, civil::Date, tz::Offset};
 use scrubjay_core::{
     Error, Principal, Result, TenantId,
-    language_model::{Completion, Prompt, TIMED_OUT},
+    language_model::{Completion, Prompt, TIMED_OUT, after_thinking},
     text::estimate_tokens,
     time,
 };
@@ -51,7 +51,7 @@ impl Extractor {
         let mut outcome = self.model.complete(&prompt).await;
         let used = match &mut outcome {
             Ok(completion) => {
-                completion.text = redact(&completion.text).text.into_owned();
+                completion.text = without_secrets(&completion.text);
                 *completion.tokens.get_or_insert_with(|| asked + tokens(&completion.text))
             }
             // The provider may well have read it.
@@ -108,6 +108,14 @@ async fn amend<T>(
     let outcome = change(&mut usage)?;
     writer.save_model_usage(&usage).await?;
     writer.commit().await.map(|_| outcome)
+}
+
+/// The JSON in a reply is filtered as JSON, or an escape before a secret would hide it.
+fn without_secrets(reply: &str) -> String {
+    let reply = after_thinking(reply);
+    let start = reply.find(['{', '[']).unwrap_or(0);
+    let end = reply.rfind(['}', ']']).map_or(reply.len(), |last| start.max(last + 1));
+    [&reply[..start], &reply[start..end], &reply[end..]].map(|part| redact(part).text).concat()
 }
 
 fn tokens(text: &str) -> u32 {

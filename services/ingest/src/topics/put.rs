@@ -105,9 +105,6 @@ impl Changes {
             // It has asked for this name all along, which another topic had.
             return self.writer.update_memory(&old).await;
         }
-        if body.heading() != old.body.heading() {
-            self.writer.enqueue([work(Step::Embed, &old, &trace)], self.now).await?;
-        }
         self.revise(old, body).await
     }
 
