@@ -12,7 +12,7 @@ async fn a_folder_comes_back_as_it_went_in() {
     source.write("frames.md", topic("frames", "Wire them."));
     source
         .write("queens.md", topic("queens", "Mark them.").replace("origin", "owner: Ilse\norigin"));
-    let lines = "- [queens](queens.md) - About queens\n- [frames](frames.md) - About frames\n";
+    let lines = "\n- [queens](queens.md) - About queens\n- [frames](frames.md) - About frames\n";
     source.write("MEMORY.md", stored_index(&ilse, "hive").await + lines);
     let before = files(&source.path);
 

@@ -132,7 +132,7 @@ fn a_dry_run_foretells_the_sync_and_changes_nothing() {
     let options = Options { dry_run: true, ..Options::default() };
     let foretold = machine.sync_with(&server, &options).unwrap().events;
     assert_eq!(look(), before);
-    assert_eq!(Vec::from_iter(foretold.iter().map(ToString::to_string)), machine.sync(&server));
+    assert_eq!(foretold, machine.sync_with(&server, &Options::default()).unwrap().events);
 }
 
 #[test]
