@@ -2,11 +2,11 @@
 
 use std::{fs, process::Command};
 
-use futures::{StreamExt as _, future::join_all, stream};
-use serde_json::json;
+use futures::future::join_all;
+use serde_json::{Value, json};
 
 use super::{Notes, files, put, stored, stored_index, topic};
-use crate::harness::{items, one_user, path, teammates, text};
+use crate::harness::{User, items, one_user, path, teammates, text, until};
 
 #[tokio::test]
 async fn edits_renames_and_deletions_reach_a_teammate() {
@@ -175,37 +175,48 @@ async fn claude_codes_folder_is_read_and_left_as_it_is() {
 async fn five_thousand_unchanged_topics_embed_and_write_nothing() {
     let (deployment, ilse) = one_user().await;
     let notes = Notes::new(&deployment, &ilse, "notes");
-    let load = async |number| {
-        let (name, file) = (format!("hive_{number}.md"), topic(&format!("h{number}"), "Calm."));
-        notes.write(&name, &file);
-        put(&ilse, &name, &file).await;
+    let memory = |number| {
+        json!({
+            "kind": "topic", "project": "hive", "visibility": "shared",
+            "content": format!("Calm {number}."),
+            "details": {"file_name": format!("hive_{number}.md")},
+        })
     };
-    stream::iter(0..5_000).for_each_concurrent(32, load).await;
+    for first in (0..5_000).step_by(1_000) {
+        ilse.store_all((first..first + 1_000).map(memory)).await;
+    }
+    let topics = every_topic(&ilse).await;
+    topics.iter().for_each(|topic| notes.write(text(&topic["file_name"]), text(&topic["text"])));
     notes.write("MEMORY.md", stored_index(&ilse, "hive").await);
-    ilse.settle().await;
+    let asked = |text| deployment.embedder.times_asked(text);
+    until("every topic is embedded", async || asked("Calm") >= 5_000).await;
     let touched = || {
         let entries = fs::read_dir(&notes.path).unwrap().map(|entry| entry.unwrap().path());
         let paths = entries.chain([notes.path.clone()]);
         paths.map(|path| fs::metadata(path).unwrap().modified().unwrap()).max()
     };
-    let (written, embedded) = (touched(), deployment.embedder.times_asked(""));
-    assert!(embedded >= 5_000);
+    let before = (touched(), asked("Calm"));
 
     // The first has no ledger to go by.
     for _ in 0..2 {
         let report = notes.sync(&["--json"]).await.json();
         assert_eq!((&report["topics"], &report["events"]), (&json!(5_000), &json!([])));
     }
-    ilse.settle().await;
-    assert_eq!((touched(), deployment.embedder.times_asked("")), (written, embedded));
-    let mut token = String::new();
+    assert!(every_topic(&ilse).await == topics, "a topic has a new version");
+    ilse.remember("Last in the queue.").await;
+    until("all that was queued is embedded", async || asked("Last in the queue") > 0).await;
+    assert_eq!((touched(), asked("Calm")), before);
+}
+
+async fn every_topic(user: &User) -> Vec<Value> {
+    let (mut topics, mut token) = (Vec::new(), String::new());
     loop {
-        let query = format!("project=hive&page_size=1000&without_text=true&page_token={token}");
-        let page = ilse.get(&format!("/v1/topics?{query}")).await.ok();
-        assert!(items(&page["topics"]).iter().all(|topic| topic["version"] == 1));
+        let path = format!("/v1/topics?project=hive&page_size=1000&page_token={token}");
+        let page = user.get(&path).await.ok();
+        topics.extend_from_slice(items(&page["topics"]));
         token = text(&page["next_page_token"]).to_owned();
         if token.is_empty() {
-            break;
+            return topics;
         }
     }
 }

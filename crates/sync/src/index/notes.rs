@@ -28,18 +28,20 @@ pub(super) fn merge(file: &[Line], base: &[Digest], stored: &[Line]) -> Vec<Line
     let common = align(&offered_ids, &kept_ids);
     let (times_kept, times_offered) = (kept_ids.iter().counts(), offered_ids.iter().counts());
 
-    // Each new note goes after the one that it follows on the server.
+    let removed: BTreeSet<_> = dropped_there.iter().map(|&at| places[at]).collect();
+
+    // A new note goes after the one that it follows on the server, or where a dropped one stood.
     let first = places.first().copied().or_else(|| file.iter().position(Line::is_item));
     let (mut place, mut gained) = (first.unwrap_or(file.len()), HashMap::<_, Vec<_>>::new());
     for (number, line) in offered.iter().map(|&at| &stored[at]).enumerate() {
         if let Some(&twin) = common.get(&number) {
-            place = places[kept[twin]] + 1;
+            let next = places.get(kept[twin] + 1).filter(|next| removed.contains(next));
+            place = next.copied().unwrap_or(places[kept[twin]] + 1);
         } else if times_kept.get(&line.id) < times_offered.get(&line.id) {
             gained.entry(place).or_default().push(line);
         }
     }
 
-    let removed: BTreeSet<_> = dropped_there.iter().map(|&at| places[at]).collect();
     let mut merged = Vec::<Line>::new();
     for place in 0..=file.len() {
         for line in gained.remove(&place).unwrap_or_default() {

@@ -56,3 +56,13 @@ fn a_redacted_line_stays_as_it_was_written() {
     assert!(machine.is_in_step(&server));
     assert_eq!(machine.read("MEMORY.md"), "The key is SECRET.\n");
 }
+
+#[test]
+fn a_reworded_note_stays_where_it_stood() {
+    let (machine, server) = Machine::synced(&[]);
+    machine.write("MEMORY.md", "## People\n\n- Odile\n- Wim\n");
+    machine.sync(&server);
+    server.write("MEMORY.md", &server.index().replace("Odile", "Ada"));
+    machine.sync(&server);
+    assert_eq!(machine.read("MEMORY.md"), "## People\n\n- Ada\n- Wim\n");
+}

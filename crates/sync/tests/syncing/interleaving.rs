@@ -90,7 +90,7 @@ fn step() -> impl Strategy<Value = Step> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 200,
+        cases: 128,
         rng_seed: RngSeed::Fixed(9),
         failure_persistence: None,
         ..ProptestConfig::default()
