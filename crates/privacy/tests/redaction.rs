@@ -149,6 +149,8 @@ fn ordinary_text_and_code_stay() {
         "The password manager forgot the password again, and the password is wrong",
         "The bearer of bad news sent Bearer YOUR_ACCESS_TOKEN_GOES_HERE",
         "let password = read_password();",
+        "pub const ERROR_WRONG_PASSWORD: DWORD = 1323;",
+        "password: NonNull<c_char>, password = given.map(|text| text.trim())",
         "let password = match given { Password => \"by_password\", _ => &password[..8] };",
         "let first_pass = FirstPass { password_len: usize, passwd: usize };",
         r#"{"progressToken": "progress-1", "seed": 4044404959645932768}"#,

@@ -86,10 +86,17 @@ fn value_after(text: &str, lead: Range<usize>) -> Option<Secret> {
         Some(span) if joint == Joint::Sign || is_flag || label.trim_end().contains(' ') => {
             is_secret_literal(kind, &rest[span.clone()]).then_some(span)?
         }
+        _ if label.trim_end().ends_with(':') && is_declared(before) => return None,
         _ if kind == Kind::Password => 0..bare_password(before, rest, joint)?.len(),
         _ => 0..bare_key(label, rest, joint)?.len(),
     };
     Some(Secret { span: lead.end + span.start..lead.end + span.end, kind })
+}
+
+/// In `const BAD_PASSWORD: DWORD`, what follows the name is a type.
+fn is_declared(before: &str) -> bool {
+    let before_name = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    ["const ", "pub static ", "pub ", "let "].iter().any(|word| before_name.ends_with(word))
 }
 
 /// What stands between the quotes that the text begins with, which may be escaped themselves.
