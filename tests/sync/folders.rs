@@ -182,14 +182,14 @@ async fn five_thousand_unchanged_topics_embed_and_write_nothing() {
             "details": {"file_name": format!("hive_{number}.md")},
         })
     };
+    let asked = |text| deployment.embedder.times_asked(text);
     for first in (0..5_000).step_by(1_000) {
         ilse.store_all((first..first + 1_000).map(memory)).await;
+        until("the batch is embedded", async || asked("Calm") >= first + 1_000).await;
     }
     let topics = every_topic(&ilse).await;
     topics.iter().for_each(|topic| notes.write(text(&topic["file_name"]), text(&topic["text"])));
     notes.write("MEMORY.md", stored_index(&ilse, "hive").await);
-    let asked = |text| deployment.embedder.times_asked(text);
-    until("every topic is embedded", async || asked("Calm") >= 5_000).await;
     let touched = || {
         let entries = fs::read_dir(&notes.path).unwrap().map(|entry| entry.unwrap().path());
         let paths = entries.chain([notes.path.clone()]);
