@@ -95,13 +95,16 @@ async fn grpc_offers_the_public_services_and_not_the_internal_one() {
     assert_eq!(
         sorted(ours.map(str::to_owned).collect()),
         [
+            "v1.ActivityService",
             "v1.ConsolidatorService",
+            "v1.DreamService",
             "v1.GraphService",
             "v1.IngestService",
             "v1.JobService",
             "v1.KnowledgeService",
             "v1.SearchService",
-            "v1.TaskService"
+            "v1.TaskService",
+            "v1.TopicService"
         ]
     );
     let outcome = ilse.call::<(), ()>("/scrubjay.internal.v1.ChangeService/Apply", ()).await;

@@ -36,6 +36,8 @@ async fn each_protocol_says_what_was_redacted() {
     let reply = ilse.tool("remember", json!({"content": SAID})).await;
     assert!(reply.ok().contains(sentence), "{}", reply.0);
     assert_eq!(reply.data()["redactions"], report("content"));
+    let reply = ilse.tool("revise", json!({"id": memory.id, "content": SAID})).await;
+    assert!(reply.ok().contains(sentence), "{}", reply.0);
     assert_eq!(ilse.cli(&["remember", SAID]).await.stderr.trim_end(), sentence);
 }
 

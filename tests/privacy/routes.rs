@@ -165,21 +165,21 @@ async fn topics(Stage { ilse, .. }: &Stage) {
 
 async fn commands(stage: &Stage) {
     let (ilse, secrets) = (&stage.ilse, all("A command"));
+    let memory = ilse.remember("A draft").await;
+    let table = stage.file("notes.csv", &format!("Note,Tags\n\"{}\",{}\n", all("A row"), key()));
     for arguments in [
         &["remember", &secrets][..],
         &["insight", "add", &secrets],
         &["kb", "add", "ops", &stage.file("runbook.txt", &secrets)],
         &["task", "add", &secrets, "--id", "t3"],
         &["task", "note", "t3", &secrets],
+        &["revise", text(&memory["id"]), "--content", &all("A revision")],
+        &["import", &table],
     ] {
         let outcome = ilse.cli(arguments).await;
         assert!(outcome.stderr.contains("Redacted: private_key in "), "{outcome:?}");
         outcome.ok();
     }
-    let memory = ilse.remember("A draft").await;
-    ilse.cli(&["revise", text(&memory["id"]), "--content", &all("A revision")]).await.ok();
-    let table = stage.file("notes.csv", &format!("Note,Tags\n\"{}\",{}\n", all("A row"), key()));
-    ilse.cli(&["import", &table]).await.ok();
 }
 
 async fn native_tools(stage: &mut Stage) {

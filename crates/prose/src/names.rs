@@ -50,6 +50,8 @@ pub(crate) fn in_sentence(text: &str, tokens: &[Token<'_>], said_at: Timestamp) 
 fn entity_at(tokens: &[Token<'_>], at: usize) -> Option<(usize, &'static str)> {
     let token = &tokens[at];
     match token.sort {
+        // It would link every memory that has lost a secret of the same kind.
+        _ if token.text.starts_with("REDACTED_") => None,
         Some(Sort::Path) => Some((1, "path")),
         Some(Sort::Version) => Some((1, "version")),
         Some(Sort::Code) => token.text.contains(char::is_alphabetic).then_some((1, "identifier")),

@@ -163,6 +163,13 @@ fn names_of_every_sort_are_found() {
 }
 
 #[test]
+fn the_placeholder_of_a_secret_names_nothing() {
+    let body = Body::new("The key of Quill is [REDACTED_API_KEY]", said_at());
+    let found = statements(&body, &user("ilse"));
+    assert_eq!(found.entities.iter().map(|each| &each.name).collect_vec(), ["Quill"]);
+}
+
+#[test]
 fn a_fact_is_a_subject_a_relation_and_an_object() {
     for (text, expected) in [
         ("Quill now builds on Buildkite.", "Quill|builds on|Buildkite"),

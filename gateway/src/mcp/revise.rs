@@ -86,5 +86,6 @@ async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
     Ok(Reply {
         text: format!("Now at version {}. {CAUTION}\n{line}", memory.version),
         data: json!({"id": memory.id, "version": memory.version}),
-    })
+    }
+    .noting(&memory.redactions))
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use scrubjay_core::{CommitmentStatus, MemoryId, Visibility, lifecycle::MemoryType};
 use scrubjay_proto::v1::{State, UpdateMemoryRequest};
 
-use super::fields::choice;
+use super::{fields::choice, remember::note_redactions};
 use crate::{
     connection::{ClientArgs, reply},
     output::Format,
@@ -80,6 +80,7 @@ pub(crate) async fn run(Args { ids, edit, format, client }: Args) -> Result<()> 
                 .update_memory(UpdateMemoryRequest { id: id.to_string(), ..request.clone() })
                 .await,
         )?;
+        note_redactions(&memory.redactions);
         format.print(&memory, |memory| {
             render::entry(memory, &format!("version {}", memory.version), render::OPENING_CHARS)
         })?;

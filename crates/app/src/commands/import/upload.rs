@@ -10,7 +10,7 @@ use scrubjay_proto::v1::{ImportMemoriesRequest, ImportResult, ImportRow, import_
 use scrubjay_runtime::Clients;
 
 use super::report::Report;
-use crate::connection::reply;
+use crate::{commands::remember::note_redactions, connection::reply};
 
 /// A batch holds the tenant's one writer, so it is kept short.
 const BATCH_ROWS: usize = 250;
@@ -80,7 +80,11 @@ impl Upload {
         };
         let mut outcomes = match request.rows.is_empty() {
             true => Vec::new(),
-            false => reply(self.clients.ingest().import_memories(request).await)?.outcomes,
+            false => {
+                let imported = reply(self.clients.ingest().import_memories(request).await)?;
+                note_redactions(&imported.redactions);
+                imported.outcomes
+            }
         }
         .into_iter();
         for Row { place, item } in rows {
