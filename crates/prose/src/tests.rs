@@ -166,7 +166,10 @@ fn names_of_every_sort_are_found() {
 fn the_placeholder_of_a_secret_names_nothing() {
     let body = Body::new("The key of Quill is [REDACTED_API_KEY]", said_at());
     let found = statements(&body, &user("ilse"));
-    assert_eq!(found.entities.iter().map(|each| &each.name).collect_vec(), ["Quill"]);
+    assert_eq!(
+        found.entities.iter().map(|each| &each.name).collect_vec(),
+        ["Quill", "key of Quill"]
+    );
 }
 
 #[test]
