@@ -7,9 +7,11 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod access;
+mod access_matrix;
 mod access_model;
 mod activity;
 mod activity_profile;
+mod administration;
 mod backups;
 mod bad_input;
 mod briefing;

@@ -95,6 +95,7 @@ async fn grpc_offers_the_public_services_and_not_the_internal_one() {
     assert_eq!(
         sorted(ours.map(str::to_owned).collect()),
         [
+            "v1.AccessService",
             "v1.ActivityService",
             "v1.ConsolidatorService",
             "v1.DreamService",

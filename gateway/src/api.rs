@@ -2,21 +2,34 @@
 
 use axum::{Router, http::Method};
 use scrubjay_core::limits;
-use scrubjay_proto::v1;
+use scrubjay_proto::{to_status, v1};
 use scrubjay_runtime::Clients;
 use tonic::{Request, Response, Status};
 
-use crate::{grpc, rest::Route};
+use crate::{
+    grpc, issuing,
+    rest::{Finish, Route},
+};
+
+/// The gateway's own part in a reply, which for most calls is none.
+macro_rules! finish {
+    () => {
+        |_, reply| Ok(reply)
+    };
+    ($finish:path) => {
+        $finish
+    };
+}
 
 macro_rules! api {
     ($($client:ident: $module:ident::{$service:ident, $server:ident} {
-        $($verb:ident $path:literal => $call:ident($input:ident) -> $output:ident;)+
+        $($verb:ident $path:literal => $call:ident($input:ident) -> $output:ident $(, then $finish:path)?;)+
     })+) => {
         pub(crate) fn routes() -> Vec<Route> {
             vec![$($(
                 Route::new(Method::$verb, $path, |clients: Clients, input: v1::$input| async move {
                     clients.$client().$call(input).await
-                }),
+                }, finish!($($finish)?)),
             )+)+]
         }
 
@@ -34,11 +47,13 @@ macro_rules! api {
         impl v1::$module::$service for Forwarder {$(
             async fn $call(
                 &self,
-                mut request: Request<v1::$input>,
+                request: Request<v1::$input>,
             ) -> Result<Response<v1::$output>, Status> {
-                let clients = grpc::caller(&mut request)?;
-                let reply = clients.$client().$call(request.into_inner()).await?;
-                Ok(Response::new(reply.into_inner()))
+                let clients = grpc::caller(&request)?;
+                let (_, extensions, input) = request.into_parts();
+                let reply = clients.$client().$call(input).await?.into_inner();
+                let finish: Finish<v1::$output> = finish!($($finish)?);
+                finish(&extensions, reply).map(Response::new).map_err(to_status)
             }
         )+})+
     };
@@ -64,6 +79,20 @@ api! {
         POST "/v1/links/remove" => unlink_memories(UnlinkMemoriesRequest) -> UnlinkMemoriesResponse;
         GET "/v1/lifecycle" => get_lifecycle(GetLifecycleRequest) -> Lifecycle;
         POST "/v1/lifecycle" => update_lifecycle(UpdateLifecycleRequest) -> Lifecycle;
+    }
+    access: access_service_server::{AccessService, AccessServiceServer} {
+        GET "/v1/me" => get_caller(GetCallerRequest) -> Caller;
+        GET "/v1/projects" => list_projects(ListProjectsRequest) -> ListProjectsResponse;
+        PATCH "/v1/projects/{name}" => update_project(UpdateProjectRequest) -> Project;
+        POST "/v1/projects/{name}/members" => set_member(SetMemberRequest) -> Project;
+        DELETE "/v1/projects/{name}/members/{user}" => remove_member(RemoveMemberRequest) -> Project;
+        GET "/v1/users" => list_users(ListUsersRequest) -> ListUsersResponse;
+        PATCH "/v1/users/{name}" => update_user(UpdateUserRequest) -> User;
+        POST "/v1/users/{name}/hand-over" => hand_over(HandOverRequest) -> HandOverResponse;
+        POST "/v1/tokens" => issue_token(IssueTokenRequest) -> IssuedToken, then issuing::sign;
+        GET "/v1/tokens" => list_tokens(ListTokensRequest) -> ListTokensResponse;
+        DELETE "/v1/tokens/{id}" => revoke_token(RevokeTokenRequest) -> Token;
+        GET "/v1/audit" => list_audit_entries(ListAuditEntriesRequest) -> ListAuditEntriesResponse;
     }
     jobs: job_service_server::{JobService, JobServiceServer} {
         GET "/v1/jobs" => list_jobs(ListJobsRequest) -> ListJobsResponse;

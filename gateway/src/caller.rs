@@ -62,6 +62,11 @@ impl Caller {
         Self { workspace: Some(workspace), ..self }
     }
 
+    /// Whether the caller is one user, and not free to name any.
+    pub(crate) fn is_bound(&self) -> bool {
+        matches!(*self.standing, Standing::Token(_))
+    }
+
     fn new(clients: Clients, standing: Standing) -> Self {
         Self { clients, workspace: None, standing: Arc::new(standing) }
     }

@@ -22,8 +22,8 @@ where
 }
 
 /// The services as the verified caller reaches them.
-pub(crate) fn caller<Input>(request: &mut tonic::Request<Input>) -> Result<Clients, Status> {
-    let clients = request.extensions_mut().remove();
+pub(crate) fn caller<Input>(request: &tonic::Request<Input>) -> Result<Clients, Status> {
+    let clients = request.extensions().get().cloned();
     clients.ok_or_else(|| to_status(Error::internal("the route is not guarded")))
 }
 

@@ -3,6 +3,7 @@
 //! It finds out who is calling and translates. Roles, limits and every other rule belong to the
 //! services, which it reaches only through their generated clients.
 
+mod admission;
 mod api;
 mod body;
 mod caller;
@@ -10,6 +11,7 @@ mod grpc;
 mod health;
 mod hosts;
 mod identity;
+mod issuing;
 mod mcp;
 mod problem;
 mod profiles;
@@ -24,6 +26,7 @@ use scrubjay_core::Result;
 use scrubjay_runtime::Peers;
 use tower::limit::GlobalConcurrencyLimitLayer;
 
+pub use admission::RateLimits;
 pub use caller::{Caller, TopicScope, Workspace};
 pub use grpc::reflection;
 pub use health::probes;
@@ -37,6 +40,7 @@ pub struct Config {
     /// Names that Host and Origin may hold besides loopback's. `*` stands for any.
     pub allowed_hosts: Vec<String>,
     pub max_in_flight: usize,
+    pub rate_limits: RateLimits,
 }
 
 /// What the main port and the profiles' listeners have in common.
@@ -44,13 +48,24 @@ pub struct Gateway {
     peers: Peers,
     identity: Identity,
     hosts: Arc<hosts::Hosts>,
+    admission: Arc<admission::Admission>,
     room: GlobalConcurrencyLimitLayer,
 }
 
 impl Gateway {
-    pub fn new(Config { peers, identity, allowed_hosts, max_in_flight }: Config) -> Result<Self> {
+    pub fn new(
+        Config { peers, identity, allowed_hosts, max_in_flight, rate_limits }: Config,
+    ) -> Result<Self> {
         let hosts = Arc::new(hosts::Hosts::new(&allowed_hosts)?);
-        Ok(Self { peers, identity, hosts, room: GlobalConcurrencyLimitLayer::new(max_in_flight) })
+        let admission =
+            Arc::new(admission::Admission::new(peers.clone(), rate_limits, max_in_flight));
+        Ok(Self {
+            peers,
+            identity,
+            hosts,
+            admission,
+            room: GlobalConcurrencyLimitLayer::new(max_in_flight),
+        })
     }
 
     /// Everything that users reach on the main port.
@@ -60,6 +75,9 @@ impl Gateway {
             .merge(mcp::router("/mcp", &mcp::NATIVE));
         for Profile { name, tools, .. } in Profile::ALL {
             calls = calls.merge(mcp::router(&format!("/mcp/{name}"), tools));
+        }
+        if let Identity::Tokens(signer) = &self.identity {
+            calls = calls.layer(Extension(signer.clone()));
         }
         Ok(self
             .guard(calls, None, Guests::default())
@@ -77,8 +95,10 @@ impl Gateway {
         guests: Guests,
         setup: Setup,
     ) -> Router {
-        let calls =
-            (profile.routes)().layer(Extension(setup)).merge(mcp::router("/mcp", profile.tools));
+        let calls = (profile.routes)()
+            .router
+            .layer(Extension(setup))
+            .merge(mcp::router("/mcp", profile.tools));
         self.guard(calls, Some(profile), guests)
             .method_not_allowed_fallback(problem::wrong_method)
             .layer(from_fn_with_state(self.hosts.clone(), hosts::check))
@@ -93,6 +113,10 @@ impl Gateway {
         };
         // Identity comes first, so that strangers take up no room.
         traffic::shed(calls, self.room.clone())
+            .route_layer(from_fn_with_state(
+                (self.admission.clone(), gate.refuse),
+                admission::check,
+            ))
             .route_layer(from_fn_with_state(Arc::new(gate), identity::admit))
             .route_layer(from_fn_with_state(profile.map(|profile| profile.name), traffic::observe))
     }

@@ -37,7 +37,7 @@ impl IntoResponse for Problem {
             "reason": error.reason,
         });
         let content_type = [(CONTENT_TYPE, MEDIA_TYPE)];
-        (status, advice(error.kind), content_type, document.to_string()).into_response()
+        (status, advice(&error), content_type, document.to_string()).into_response()
     }
 }
 
@@ -49,6 +49,7 @@ pub(crate) fn status_of(kind: ErrorKind) -> StatusCode {
         ErrorKind::PermissionDenied => StatusCode::FORBIDDEN,
         ErrorKind::NotFound => StatusCode::NOT_FOUND,
         ErrorKind::Conflict => StatusCode::CONFLICT,
+        ErrorKind::Exhausted => StatusCode::TOO_MANY_REQUESTS,
         ErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
         ErrorKind::DeadlineExceeded => StatusCode::GATEWAY_TIMEOUT,
         ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
@@ -56,10 +57,15 @@ pub(crate) fn status_of(kind: ErrorKind) -> StatusCode {
 }
 
 /// The header that tells a client what to do about an error, if there is one.
-pub(crate) fn advice(kind: ErrorKind) -> Option<[(HeaderName, &'static str); 1]> {
-    match kind {
-        ErrorKind::Unauthenticated => Some([(WWW_AUTHENTICATE, "Bearer realm=\"scrubjay\"")]),
-        ErrorKind::Unavailable => Some([(RETRY_AFTER, "1")]),
+pub(crate) fn advice(error: &Error) -> Option<[(HeaderName, String); 1]> {
+    match error.kind {
+        ErrorKind::Unauthenticated => {
+            Some([(WWW_AUTHENTICATE, "Bearer realm=\"scrubjay\"".into())])
+        }
+        ErrorKind::Unavailable | ErrorKind::Exhausted => {
+            let seconds = error.retry_after.unwrap_or_default().as_secs_f64().ceil().max(1.0);
+            Some([(RETRY_AFTER, seconds.to_string())])
+        }
         _ => None,
     }
 }

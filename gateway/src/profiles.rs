@@ -11,9 +11,10 @@ use std::sync::LazyLock;
 
 use axum::{
     Router,
+    handler::Handler,
     http::{HeaderMap, StatusCode},
     response::Response,
-    routing::get,
+    routing::{MethodRouter, get},
 };
 use itertools::Itertools as _;
 use scrubjay_core::{Error, Kind, MemoryId, Result, text::preview};
@@ -33,9 +34,27 @@ pub struct Profile {
     pub probes: fn(watch::Receiver<Report>) -> Router,
     pub(crate) tools: &'static LazyLock<ToolSet>,
     /// Its listener's other routes, but for `/mcp`. Their handlers are given the `Caller` and the `Setup`.
-    pub(crate) routes: fn() -> Router,
+    pub(crate) routes: fn() -> Routes,
     /// Turns away a stranger, or a call that has run out of time, in its own words.
     pub(crate) refuse: fn(&HeaderMap, Error) -> Response,
+}
+
+/// A router that can say which paths it has.
+#[derive(Default)]
+pub(crate) struct Routes {
+    pub(crate) router: Router,
+    paths: Vec<&'static str>,
+}
+
+impl Routes {
+    fn route(mut self, path: &'static str, handlers: MethodRouter) -> Self {
+        self.paths.push(path);
+        Self { router: self.router.route(path, handlers), ..self }
+    }
+
+    fn fallback<Marker: 'static>(self, handler: impl Handler<Marker, ()>) -> Self {
+        Self { router: self.router.fallback(handler), ..self }
+    }
 }
 
 pub struct KeyRule {
@@ -60,6 +79,11 @@ impl Profile {
     /// user, whose memories the CLI and `scrubjay mcp` show, and its `Caps` can be set.
     pub fn is_personal(&self) -> bool {
         self.name == activity::PROFILE.name
+    }
+
+    /// The paths of its listener, besides `/mcp` and `/health`.
+    pub fn paths(&self) -> Vec<&'static str> {
+        (self.routes)().paths
     }
 
     pub fn named(name: &str) -> Result<&'static Self> {

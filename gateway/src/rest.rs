@@ -6,7 +6,7 @@ pub(crate) mod openapi;
 use axum::{
     Extension, Router,
     extract::Request,
-    http::{Method, header::CONTENT_TYPE},
+    http::{Extensions, Method, header::CONTENT_TYPE},
     routing::{MethodFilter, MethodRouter, on},
 };
 use prost::Name;
@@ -24,6 +24,9 @@ pub(crate) fn router(routes: Vec<Route>) -> Router {
     routes.into_iter().fold(Router::new(), |router, route| router.route(route.path, route.handler))
 }
 
+/// Completes a reply with what the gateway knows of its request.
+pub(crate) type Finish<Output> = fn(&Extensions, Output) -> scrubjay_core::Result<Output>;
+
 pub(crate) struct Route {
     method: Method,
     /// A `{name}` in it fills the request's field of that name.
@@ -37,6 +40,7 @@ impl Route {
         method: Method,
         path: &'static str,
         send: fn(Clients, Input) -> Reply,
+        finish: Finish<Output>,
     ) -> Self
     where
         Input: Name + Default + 'static,
@@ -44,12 +48,11 @@ impl Route {
         Reply: Future<Output = Result<Response<Output>, Status>> + Send + 'static,
     {
         let handler = move |Extension(clients): Extension<Clients>, request: Request| async move {
+            let extensions = request.extensions().clone();
             let input = input::read(request).await?;
-            let reply = send(clients, input).await.map_err(from_status)?;
-            Ok::<_, Problem>((
-                [(CONTENT_TYPE, "application/json")],
-                json::to_string(reply.get_ref()),
-            ))
+            let reply =
+                finish(&extensions, send(clients, input).await.map_err(from_status)?.into_inner())?;
+            Ok::<_, Problem>(([(CONTENT_TYPE, "application/json")], json::to_string(&reply)))
         };
         let filter = MethodFilter::try_from(method.clone()).expect("a standard method");
         let input = shape::of::<Input>();

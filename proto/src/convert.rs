@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    CommitmentStatus, Details, Error, Kind, Memory, MemoryId, Result, State, Visibility,
+    CommitmentStatus, Details, Error, Kind, Memory, MemoryId, Result, Role, State, Visibility,
     graph::Relation, lifecycle::MemoryType, limits, task::TaskStatus, text::preview, time,
 };
 
@@ -172,6 +172,7 @@ macro_rules! enumeration {
     };
 }
 
+enumeration!(Role: Reader, Writer, Admin);
 enumeration!(Visibility: Private, Shared);
 enumeration!(Relation: RelatesTo, Contradicts, Causes, Follows, Supports, Supersedes, PartOf, Describes);
 enumeration!(TaskStatus: Todo, InProgress, Blocked, Done, Failed, Canceled);

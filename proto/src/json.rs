@@ -11,7 +11,7 @@ mod tests;
 mod write;
 
 use prost::{Message, Name};
-use prost_reflect::DynamicMessage;
+use prost_reflect::{DynamicMessage, MessageDescriptor};
 use scrubjay_core::{Error, Result};
 use serde_json::Value;
 
@@ -27,7 +27,12 @@ pub fn to_string<M: Message + Name>(message: &M) -> String {
 
 /// Reads a message, in which null means "not given". An error names the path to the field.
 pub fn from_value<M: Message + Name + Default>(value: Value) -> Result<M> {
-    read::message(&shape::of::<M>(), value)?.transcode_to().map_err(Error::internal)
+    read_as(&shape::of::<M>(), value)?.transcode_to().map_err(Error::internal)
+}
+
+/// The same for a message that is known only by its descriptor.
+pub fn read_as(descriptor: &MessageDescriptor, value: Value) -> Result<DynamicMessage> {
+    read::message(descriptor, value)
 }
 
 /// Reads a message from a decoded query string. A list is repeated or separated by commas.

@@ -8,7 +8,8 @@ use tonic_types::{ErrorDetails, StatusExt as _};
 
 const DOMAIN: &str = "scrubjay";
 
-/// Carries the reason as `google.rpc.ErrorInfo`. An internal fault is logged here and goes no further.
+/// Carries the reason as `google.rpc.ErrorInfo`, and a pause as `google.rpc.RetryInfo`. An internal
+/// fault is logged here and goes no further.
 pub fn to_status(error: Error) -> Status {
     let code = match error.kind {
         ErrorKind::InvalidArgument => Code::InvalidArgument,
@@ -17,6 +18,7 @@ pub fn to_status(error: Error) -> Status {
         ErrorKind::PermissionDenied => Code::PermissionDenied,
         ErrorKind::NotFound => Code::NotFound,
         ErrorKind::Conflict => Code::Aborted,
+        ErrorKind::Exhausted => Code::ResourceExhausted,
         ErrorKind::Unavailable => Code::Unavailable,
         ErrorKind::DeadlineExceeded => Code::DeadlineExceeded,
         ErrorKind::Internal => Code::Internal,
@@ -27,7 +29,10 @@ pub fn to_status(error: Error) -> Status {
     } else {
         error.message
     };
-    let details = ErrorDetails::with_error_info(error.reason, DOMAIN, HashMap::new());
+    let mut details = ErrorDetails::with_error_info(error.reason, DOMAIN, HashMap::new());
+    if error.retry_after.is_some() {
+        details.set_retry_info(error.retry_after);
+    }
     Status::with_error_details(code, message, details)
 }
 
@@ -39,13 +44,15 @@ pub fn from_status(status: Status) -> Error {
         Code::PermissionDenied => ErrorKind::PermissionDenied,
         Code::NotFound => ErrorKind::NotFound,
         Code::Aborted => ErrorKind::Conflict,
+        Code::ResourceExhausted => ErrorKind::Exhausted,
         Code::DeadlineExceeded => ErrorKind::DeadlineExceeded,
         // A connection that breaks in mid-call arrives as any of these.
         Code::Unavailable | Code::Cancelled | Code::Unknown => ErrorKind::Unavailable,
         _ if std::error::Error::source(&status).is_some() => ErrorKind::Unavailable,
         _ => ErrorKind::Internal,
     };
-    let error = Error::new(kind, status.message());
+    let retry_after = status.get_details_retry_info().and_then(|info| info.retry_delay);
+    let error = Error { retry_after, ..Error::new(kind, status.message()) };
     match status.get_details_error_info() {
         Some(info) => error.because(info.reason),
         None => error,

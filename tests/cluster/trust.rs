@@ -15,7 +15,7 @@ use crate::harness::{
 
 pub(super) fn ilse_of_heron() -> Principal {
     let (tenant, user) = ("heron".parse().unwrap(), "ilse".parse().unwrap());
-    Principal { tenant, user, role: Role::Writer }
+    Principal::new(tenant, user, Role::Writer)
 }
 
 #[tokio::test]

@@ -11,8 +11,17 @@ impl Deployment {
 
     pub(crate) fn user_in_role(&self, tenant: &str, name: &str, role: Role) -> User {
         let (tenant, user) = (tenant.parse().unwrap(), name.parse().unwrap());
-        let token = Signer::new(SECRET).unwrap().issue(&Principal { tenant, user, role }, None);
-        self.caller(Some(&token))
+        self.holder_of(&Principal::new(tenant, user, role))
+    }
+
+    /// A writer whose token reaches one project.
+    pub(crate) fn user_limited_to(&self, tenant: &str, name: &str, project: &str) -> User {
+        let writer = Principal::on_behalf_of(&tenant.parse().unwrap(), &name.parse().unwrap());
+        self.holder_of(&Principal { project: Some(project.parse().unwrap()), ..writer })
+    }
+
+    fn holder_of(&self, principal: &Principal) -> User {
+        self.caller(Some(&Signer::new(SECRET).unwrap().issue(principal, None)))
     }
 
     pub(crate) fn user_at_each_gateway(&self, tenant: &str, name: &str) -> Vec<User> {

@@ -42,6 +42,10 @@ impl User {
         &self.url
     }
 
+    pub(crate) fn has_token(&self) -> bool {
+        self.token.is_some()
+    }
+
     pub(crate) fn token(&self) -> &str {
         self.token.as_deref().unwrap()
     }
@@ -59,12 +63,29 @@ impl User {
         Reply::to(self.request(Method::POST, path).json(&body)).await
     }
 
+    pub(crate) async fn patch(&self, path: &str, body: Value) -> Reply {
+        Reply::to(self.request(Method::PATCH, path).json(&body)).await
+    }
+
+    pub(crate) async fn delete(&self, path: &str) -> Reply {
+        Reply::to(self.request(Method::DELETE, path)).await
+    }
+
+    /// As an admin, restricts a project to these members, each with a role.
+    pub(crate) async fn restrict(&self, project: &str, members: &[(&str, &str)]) {
+        let path = format!("/v1/projects/{project}");
+        for (user, role) in members {
+            self.post(&format!("{path}/members"), json!({"user": user, "role": role})).await.ok();
+        }
+        self.patch(&path, json!({"restricted": true})).await.ok();
+    }
+
     pub(crate) async fn edit(&self, memory: &Value, changes: Value) -> Reply {
-        Reply::to(self.request(Method::PATCH, &path(memory)).json(&changes)).await
+        self.patch(&path(memory), changes).await
     }
 
     pub(crate) async fn erase(&self, memory: &Value) -> Reply {
-        Reply::to(self.request(Method::DELETE, &path(memory))).await
+        self.delete(&path(memory)).await
     }
 
     /// Stores a memory and returns it.
@@ -210,6 +231,7 @@ impl User {
 pub(crate) struct Reply {
     pub(crate) status: u16,
     pub(crate) content_type: String,
+    pub(crate) retry_after: Option<u64>,
     pub(crate) body: String,
 }
 
@@ -225,6 +247,10 @@ impl Reply {
         Ok(Self {
             status: response.status().as_u16(),
             content_type: content_type.map_or("", |value| value.to_str().unwrap()).to_owned(),
+            retry_after: response
+                .headers()
+                .get("retry-after")
+                .map(|value| value.to_str().unwrap().parse().unwrap()),
             body: response.text().await?,
         })
     }

@@ -30,7 +30,7 @@ impl Writers {
             users.rotate_left(first);
             let connect = |user: &User| match number % 2 {
                 0 => Connection::Rest(http_client().build().unwrap(), user.clone()),
-                _ => Connection::Grpc(user.grpc()),
+                _ => Connection::Grpc(Box::new(user.grpc())),
             };
             Writer {
                 connections: users.iter().map(connect).collect(),
@@ -129,7 +129,7 @@ impl Writer {
 
 enum Connection {
     Rest(Client, User),
-    Grpc(Clients),
+    Grpc(Box<Clients>),
 }
 
 impl Connection {

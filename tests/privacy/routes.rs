@@ -22,6 +22,7 @@ pub(super) async fn plant_everywhere(stage: &mut Stage) {
     tasks(&stage.ilse).await;
     activity(&stage.ilse).await;
     topics(stage).await;
+    plant(&stage.ilse, "/v1/tokens", json!({"name": key()})).await;
     commands(stage).await;
     native_tools(stage).await;
     team_profile(stage).await;

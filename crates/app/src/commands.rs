@@ -1,6 +1,7 @@
 //! Every command but `serve`, one to a module.
 
 pub(crate) mod activity;
+pub(crate) mod audit;
 pub(crate) mod backup;
 pub(crate) mod bench;
 pub(crate) mod brief;
@@ -22,6 +23,7 @@ pub(crate) mod link;
 pub(crate) mod list;
 pub(crate) mod mcp;
 mod pages;
+pub(crate) mod project;
 pub(crate) mod recall;
 pub(crate) mod reindex;
 pub(crate) mod remember;
@@ -33,3 +35,4 @@ pub(crate) mod status;
 pub(crate) mod sync;
 pub(crate) mod task;
 pub(crate) mod token;
+pub(crate) mod user;

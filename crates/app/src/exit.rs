@@ -17,7 +17,8 @@ Exit codes:
   5  the server is unreachable or unavailable
   6  conflict with what is stored
   7  a backup or a database is of another schema version
-  8  a backup or a restored database could not be written";
+  8  a backup or a restored database could not be written
+  9  past a rate limit or a quota";
 
 pub(crate) fn report(outcome: anyhow::Result<()>) -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
@@ -38,5 +39,6 @@ fn code(error: &Error) -> u8 {
         ErrorKind::Unauthenticated | ErrorKind::PermissionDenied => 4,
         ErrorKind::Unavailable | ErrorKind::DeadlineExceeded => 5,
         ErrorKind::Conflict => 6,
+        ErrorKind::Exhausted => 9,
     }
 }

@@ -38,9 +38,19 @@ enum Command {
     Serve(Box<serve::Args>),
     /// Speak MCP on standard input and output, starting a local server if none runs
     Mcp(mcp::Args),
-    /// Make tokens for users
+    /// Make, list and revoke tokens
     #[command(subcommand)]
     Token(token::Command),
+    /// Say who you are to the server, and how much you keep
+    Whoami(commands::user::Common),
+    /// Restrict projects to their members
+    #[command(subcommand)]
+    Project(commands::project::Command),
+    /// Suspend users, cap their roles, and settle what they leave
+    #[command(subcommand)]
+    User(commands::user::Command),
+    /// List writes and admin acts, newest first
+    Audit(commands::audit::Args),
     /// Store a memory
     Remember(remember::Args),
     /// Find memories by meaning and by keyword
@@ -121,7 +131,11 @@ fn run(command: Command) -> Result<()> {
         match command {
             Command::Serve(args) => serve::run(*args).await,
             Command::Mcp(args) => mcp::run(args).await,
-            Command::Token(command) => token::run(command),
+            Command::Token(command) => token::run(command).await,
+            Command::Whoami(args) => commands::user::whoami(args).await,
+            Command::Project(command) => commands::project::run(command).await,
+            Command::User(command) => commands::user::run(command).await,
+            Command::Audit(args) => commands::audit::run(args).await,
             Command::Remember(args) => remember::run(args).await,
             Command::Recall(args) => recall::run(args).await,
             Command::List(args) => list::run(args).await,

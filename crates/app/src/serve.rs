@@ -1,5 +1,6 @@
 //! `scrubjay serve`: starts the roles that it is asked for, and stops them in order.
 
+mod access;
 mod activity;
 mod back_ends;
 mod backups;

@@ -118,6 +118,15 @@ impl User<'_> {
         Ok(())
     }
 
+    /// Stores the batch that `json` describes. The reply is not parsed, which would hold up the thread.
+    pub(crate) async fn remember_batch(&self, json: String) -> Result<()> {
+        let request = self.request(Method::POST, "v1/memories/batch")?;
+        let response = request.header(CONTENT_TYPE, "application/json").body(json).send().await?;
+        let (status, body) = (response.status(), response.bytes().await?);
+        ensure!(status.is_success(), refusal(status, &body));
+        Ok(())
+    }
+
     /// Waits for the user's background work, and returns the name of the server's model.
     pub(crate) async fn settle(&self) -> Result<String> {
         let (mut fewest, mut progressed) = (u32::MAX, Instant::now());

@@ -69,7 +69,7 @@ impl Retrieval {
         let user = |number| {
             let tenant = format!("bench-{run}-{}", if self.one_tenant { 1 } else { number });
             let (tenant, user) = (tenant.parse()?, format!("user-{number}").parse()?);
-            Ok(self.server.user(Principal { tenant, user, role: Role::Writer }))
+            Ok(self.server.user(Principal::new(tenant, user, Role::Writer)))
         };
         (1..=count).map(user).collect()
     }

@@ -1,6 +1,7 @@
 //! Benchmarks of speed and memory. Each starts servers of its own, and measures a floor beside them.
 
 mod crawl;
+mod neighbours;
 mod process;
 mod rate;
 mod scale;
@@ -8,6 +9,7 @@ mod texts;
 mod writes;
 
 pub use crawl::Crawl;
+pub use neighbours::Neighbours;
 pub use process::Launcher;
 pub use scale::Scale;
 pub use writes::Writes;
@@ -16,5 +18,5 @@ use anyhow::Result;
 use scrubjay_core::{Principal, Role, TenantId};
 
 fn principal(user: &str) -> Result<Principal> {
-    Ok(Principal { tenant: TenantId::default(), user: user.parse()?, role: Role::Writer })
+    Ok(Principal::new(TenantId::default(), user.parse()?, Role::Writer))
 }

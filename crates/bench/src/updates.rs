@@ -61,7 +61,7 @@ pub async fn run(server: &Server, split: Split) -> Result<Report> {
         Split::HeldOut => include_str!("../data/updates/held_out.json"),
     })?;
     let tenant = format!("bench-{}", MemoryId::generate()).parse()?;
-    let user = server.user(Principal { tenant, user: "bench".parse()?, role: Role::Writer });
+    let user = server.user(Principal::new(tenant, "bench".parse()?, Role::Writer));
     let report = measure(&user, &pairs).await;
     user.erase_all().await?;
     // Nobody should tune on what is held out, so its misses are not shown.

@@ -27,6 +27,8 @@ pub enum ErrorKind {
     NotFound,
     /// The request disagrees with what is stored by now.
     Conflict,
+    /// The caller is past a rate limit or a quota.
+    Exhausted,
     /// A dependency is down or the server is full. The same request may work later.
     Unavailable,
     DeadlineExceeded,
@@ -52,9 +54,17 @@ impl Error {
         Self::new(ErrorKind::Internal, message)
     }
 
+    pub fn exhausted(message: impl Display, retry_after: Duration) -> Self {
+        Self { retry_after: Some(retry_after), ..Self::new(ErrorKind::Exhausted, message) }
+    }
+
     pub fn overloaded() -> Self {
         Self::unavailable("the server has more work than it can take: try again shortly")
             .because("overloaded")
+    }
+
+    pub fn token_revoked() -> Self {
+        Self::new(ErrorKind::Unauthenticated, "the token has been revoked").because("token_revoked")
     }
 
     /// The answer both for a memory that does not exist and for one that the caller may not see.

@@ -94,6 +94,34 @@ name!(
     "project"
 );
 
+name!(
+    /// Names a token without giving it away.
+    TokenId,
+    "token"
+);
+
+impl TokenId {
+    /// For a token that the server issues, and keeps a record of.
+    pub fn generate() -> Self {
+        Self(Uuid::now_v7().to_string().into())
+    }
+
+    /// For any other token. It stands for the claims, since one set of them may have many signatures.
+    pub fn of(token: &str) -> Self {
+        let claims = token.rsplit_once('.').map_or(token, |(claims, _)| claims);
+        Self(Digest::of([claims]).to_string().into())
+    }
+
+    pub fn is_issued(&self) -> bool {
+        !self.is_derived()
+    }
+
+    /// Whether it has the form that [`Self::of`] gives.
+    pub fn is_derived(&self) -> bool {
+        self.0.parse::<Digest>().is_ok_and(|digest| digest.to_string() == *self.0)
+    }
+}
+
 impl Default for TenantId {
     fn default() -> Self {
         Self("default".into())

@@ -10,8 +10,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Filter, Kind, Memory, MemoryId, Moment, Pool, ProjectFilter, Result, TenantId, Vector,
-    Visibility,
+    Filter, Kind, Memory, MemoryId, Moment, Pool, Principal, ProjectFilter, Result, TenantId,
+    Vector, Visibility,
     embedder::{Embedding, Model},
     text::{Term, TermCounts},
 };
@@ -152,6 +152,24 @@ pub struct Scope {
 }
 
 impl Scope {
+    /// A search of the user's pools, narrowed to the project that their token is limited to.
+    pub fn new(
+        caller: &Principal,
+        mut pools: Vec<Pool>,
+        mut filter: Filter,
+        moment: Moment,
+    ) -> Self {
+        if let Some(own) = &caller.project {
+            pools.retain(|pool| {
+                matches!(pool, Pool::User(_)) || *pool == Pool::Project(own.clone())
+            });
+            if filter.project.admits(Some(own)) {
+                filter.project = ProjectFilter::Exactly(own.clone());
+            }
+        }
+        Self { tenant: caller.tenant.clone(), pools, filter, moment }
+    }
+
     /// The pools that can hold a match.
     pub fn searched_pools(&self) -> impl Iterator<Item = &Pool> {
         self.pools.iter().filter(|pool| {

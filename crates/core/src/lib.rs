@@ -1,5 +1,6 @@
 //! Domain types, errors and the traits that back ends implement. Nothing here does I/O.
 
+pub mod access;
 pub mod activity;
 pub mod bus;
 mod category;
@@ -31,7 +32,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use facets::{Facet, Facets};
 pub use filter::{Filter, ProjectFilter};
 pub use identity::{Pool, Principal, Role};
-pub use ids::{Digest, EventId, JobId, MemoryId, ProjectId, RunId, TenantId, UserId};
+pub use ids::{Digest, EventId, JobId, MemoryId, ProjectId, RunId, TenantId, TokenId, UserId};
 pub use memory::{
     Body, CommitmentStatus, Details, Kind, Memory, Replacement, Source, State, Visibility,
 };

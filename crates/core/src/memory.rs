@@ -12,7 +12,7 @@ pub use self::{
     details::{CommitmentStatus, Details},
 };
 use crate::{
-    Digest, MemoryId, Moment, Pool, Principal, TenantId, UserId,
+    Digest, MemoryId, Moment, Pool, TenantId, UserId,
     lifecycle::{Fading, Retention, Settings},
 };
 
@@ -148,11 +148,6 @@ impl Memory {
     pub fn next_version(&self, body: Body, now: Timestamp) -> Self {
         let (tenant, owner) = (self.tenant.clone(), self.owner.clone());
         Self { version: self.version + 1, tenant, owner, body, updated_at: now, ..*self }
-    }
-
-    pub fn is_visible_to(&self, principal: &Principal, now: Timestamp) -> bool {
-        let may_read = self.owner == principal.user || self.body.visibility == Visibility::Shared;
-        self.tenant == principal.tenant && may_read && !self.is_expired(now)
     }
 
     pub fn state(&self, now: Timestamp) -> State {

@@ -14,10 +14,13 @@ use crate::{
 fn principals() -> impl Strategy<Value = Principal> {
     let name = "[a-zA-Z0-9_.-]{1,20}";
     let role = prop::sample::select(vec![Role::Reader, Role::Writer, Role::Admin]);
-    (name, name, role).prop_map(|(tenant, user, role)| Principal {
-        tenant: tenant.parse().unwrap(),
-        user: user.parse().unwrap(),
-        role,
+    let optional = || prop::option::of(name);
+    (name, name, role, optional(), optional()).prop_map(|(tenant, user, role, project, token)| {
+        Principal {
+            project: project.map(|project| project.parse().unwrap()),
+            token: token.map(|token| token.parse().unwrap()),
+            ..Principal::new(tenant.parse().unwrap(), user.parse().unwrap(), role)
+        }
     })
 }
 

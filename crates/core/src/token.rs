@@ -11,18 +11,23 @@ use jiff::Timestamp;
 use serde_json::{Map, Value};
 use sha2::Sha256;
 
-use crate::{Error, ErrorKind, Principal, Result, Role, TenantId, limits};
+use crate::{Error, ErrorKind, Principal, ProjectId, Result, Role, TenantId, TokenId, limits};
 
 /// Issues and verifies tokens under one secret.
 #[derive(Clone)]
-pub struct Signer(Hmac<Sha256>);
+pub struct Signer {
+    key: Hmac<Sha256>,
+    /// The other secret of a rotation, which verifies but never signs.
+    other: Option<Box<Hmac<Sha256>>>,
+}
 
 impl Signer {
     pub fn new(secret: &str) -> Result<Self> {
-        if secret.is_empty() {
-            return Err(Error::invalid("the secret is empty"));
-        }
-        Hmac::new_from_slice(secret.as_bytes()).map(Self).map_err(Error::invalid)
+        Ok(Self { key: key(secret)?, other: None })
+    }
+
+    pub fn also_accepting(self, secret: Option<&str>) -> Result<Self> {
+        Ok(Self { other: secret.map(key).transpose()?.map(Box::new), ..self })
     }
 
     /// Claims at their default are left out, so a plain user's token has only `exp` and `user_id`.
@@ -37,8 +42,14 @@ impl Signer {
         if principal.tenant != TenantId::default() {
             claims.insert("tenant", principal.tenant.as_str().into());
         }
+        let optional = [
+            ("project", principal.project.as_ref().map(ProjectId::as_str)),
+            ("token_id", principal.token.as_ref().map(TokenId::as_str)),
+            ("call", principal.call.as_deref()),
+        ];
+        claims.extend(optional.into_iter().filter_map(|(name, text)| Some((name, text?.into()))));
         let payload = BASE64.encode(Value::from_iter(claims).to_string());
-        let signature = self.0.clone().chain_update(&payload).finalize().into_bytes();
+        let signature = self.key.clone().chain_update(&payload).finalize().into_bytes();
         format!("{payload}.{}", BASE64.encode(signature))
     }
 
@@ -59,6 +70,9 @@ impl Signer {
             tenant: claim(&claims, "tenant")?.unwrap_or_default(),
             user: claim(&claims, "user_id")?.ok_or_else(|| refuse("it has no `user_id`"))?,
             role: claim(&claims, "role")?.unwrap_or_default(),
+            project: claim(&claims, "project")?,
+            token: claim(&claims, "token_id")?,
+            call: claim::<String>(&claims, "call")?.map(Into::into),
         })
     }
 
@@ -68,7 +82,8 @@ impl Signer {
         }
         let (payload, signature) = token.split_once('.')?;
         let signature = BASE64.decode(signature).ok()?;
-        self.0.clone().chain_update(payload).verify_slice(&signature).ok()?;
+        let mut keys = [&self.key].into_iter().chain(self.other.as_deref());
+        keys.find_map(|key| key.clone().chain_update(payload).verify_slice(&signature).ok())?;
         serde_json::from_slice(&BASE64.decode(payload).ok()?).ok()
     }
 }
@@ -77,6 +92,26 @@ impl fmt::Debug for Signer {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("Signer(..)")
     }
+}
+
+impl TokenId {
+    /// Reads an id, or takes it from a token, whose signature is not checked.
+    pub fn named_by(text: &str) -> Result<Self> {
+        let text = text.trim_start_matches('\u{feff}').trim();
+        let Some((payload, _)) = text.split_once('.') else { return text.parse() };
+        let claims =
+            BASE64.decode(payload).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        let claims =
+            claims.ok_or_else(|| Error::invalid("that is neither a token nor a token's id"))?;
+        Ok(claim(&claims, "token_id")?.unwrap_or_else(|| Self::of(text)))
+    }
+}
+
+fn key(secret: &str) -> Result<Hmac<Sha256>> {
+    if secret.is_empty() {
+        return Err(Error::invalid("the secret is empty"));
+    }
+    Hmac::new_from_slice(secret.as_bytes()).map_err(Error::invalid)
 }
 
 fn claim<T: std::str::FromStr>(claims: &Map<String, Value>, name: &str) -> Result<Option<T>> {

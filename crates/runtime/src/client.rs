@@ -5,12 +5,13 @@ use std::time::Duration;
 use scrubjay_core::{Error, Principal, Result, time, token::Signer};
 use scrubjay_proto::{
     internal::{
+        admission_service_client::AdmissionServiceClient,
         change_service_client::ChangeServiceClient, likeness_service_client::LikenessServiceClient,
         meaning_service_client::MeaningServiceClient, model_service_client::ModelServiceClient,
     },
     to_status,
     v1::{
-        activity_service_client::ActivityServiceClient,
+        access_service_client::AccessServiceClient, activity_service_client::ActivityServiceClient,
         consolidator_service_client::ConsolidatorServiceClient,
         dream_service_client::DreamServiceClient, graph_service_client::GraphServiceClient,
         ingest_service_client::IngestServiceClient, job_service_client::JobServiceClient,
@@ -27,7 +28,7 @@ use tonic::{
 };
 use tower::{BoxError, ServiceExt as _, util::BoxCloneSyncService};
 
-use crate::{deadline, server::PRINCIPAL_HEADER, trace};
+use crate::{deadline, pacing::paced, server::PRINCIPAL_HEADER, trace};
 
 /// Long enough for clocks that disagree a little, short enough to be of little use if captured.
 const PRINCIPAL_LIFETIME: Duration = Duration::from_secs(120);
@@ -54,7 +55,7 @@ impl Services {
             let status = Status::from_error(BoxError::from(error));
             Status::unavailable(format!("the server did not answer: {}", status.message()))
         }));
-        Self::all_at(transport)
+        Self::all_at(paced(transport))
     }
 
     /// No services yet. Calls run one way, so each service is given only those that it calls.
@@ -145,6 +146,16 @@ pub struct Clients {
     credential: Credential,
 }
 
+impl Clients {
+    /// Who the calls are for, where a service or the gateway makes them.
+    pub fn principal(&self) -> Option<&Principal> {
+        match &self.credential {
+            Credential::Internal(_, principal) => Some(principal),
+            Credential::None | Credential::Bearer(_) => None,
+        }
+    }
+}
+
 macro_rules! clients {
     ($($method:ident: $client:ident on $service:ident,)+) => {
         impl Clients {$(
@@ -158,6 +169,9 @@ macro_rules! clients {
 
 clients! {
     ingest: IngestServiceClient on ingest,
+    access: AccessServiceClient on ingest,
+    admission_by_ingest: AdmissionServiceClient on ingest,
+    admission_by_search: AdmissionServiceClient on search,
     changes: ChangeServiceClient on ingest,
     jobs: JobServiceClient on ingest,
     knowledge: KnowledgeServiceClient on ingest,

@@ -1,9 +1,12 @@
 //! What every service runs on: the transport between services, and the loop of background workers.
 
+pub mod admission;
 mod backoff;
 mod client;
 pub mod deadline;
 mod health;
+mod limited;
+mod pacing;
 pub mod privacy;
 mod relay;
 mod replicas;

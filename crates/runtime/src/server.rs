@@ -10,7 +10,7 @@ use tonic::{Code, Request, Response, Status, body::Body, service::Routes};
 use tower::{BoxError, ServiceBuilder, ServiceExt as _};
 use tracing::Instrument as _;
 
-use crate::{Transport, deadline, privacy, trace};
+use crate::{Transport, deadline, limited, privacy, trace};
 
 /// Carries the signed principal, and so marks a call as a service's and not a user's.
 pub const PRINCIPAL_HEADER: &str = "scrubjay-principal";
@@ -61,13 +61,20 @@ async fn serve(
     mut request: http::Request<Body>,
 ) -> Result<http::Response<Body>> {
     let token = request.headers().get(PRINCIPAL_HEADER).and_then(|value| value.to_str().ok());
-    let principal = signer.verify(token.unwrap_or_default(), time::now()).map_err(|_| {
+    let mut principal = signer.verify(token.unwrap_or_default(), time::now()).map_err(|_| {
         Error::new(
             ErrorKind::Unauthenticated,
             "the call has no principal signed with the internal key",
         )
         .because("principal_invalid")
     })?;
+    // A call that one service makes of another keeps the name of the call that began it.
+    if principal.call.is_none()
+        && let Some((service, call)) = public_call(request.uri().path())
+    {
+        limited::check(&principal, service, call)?;
+        principal.call = Some(call.into());
+    }
     request.extensions_mut().insert(principal);
     let headers = request.headers().clone();
     let call = AssertUnwindSafe(routes.oneshot(request)).catch_unwind();
@@ -75,6 +82,11 @@ async fn serve(
         Ok(Ok(response)) => Ok(response),
         Err(_) => Err(Error::internal("the handler panicked")),
     }
+}
+
+/// The service and the call, such as `IngestService` and `CreateMemory`.
+fn public_call(path: &str) -> Option<(&'static str, &'static str)> {
+    scrubjay_proto::rpc_at(path)?.strip_prefix("scrubjay.v1.")?.split_once('/')
 }
 
 /// Runs a handler for the verified caller, on a request that has passed the privacy filter, and gives

@@ -5,6 +5,7 @@ mod fault;
 mod migrations;
 mod postgres;
 mod sqlite;
+mod turns;
 pub(crate) mod whole;
 
 use std::{
@@ -15,11 +16,12 @@ use std::{
     },
 };
 
-use scrubjay_core::{Result, TenantId};
+use scrubjay_core::{Principal, Result, TenantId, access::Quotas};
 use sqlx::AnyPool;
 use tokio::sync::watch;
 
-pub(crate) use self::{dialect::Dialect, fault::answer};
+use self::turns::Turns;
+pub(crate) use self::{dialect::Dialect, fault::answer, turns::Turn};
 use crate::{Durability, Reader, Writer, session::Session, sql::sql};
 
 /// A handle on the database. Clones share its connections.
@@ -28,7 +30,9 @@ pub struct Store {
     readers: AnyPool,
     /// Apart from the readers, so that writers who wait for their turn hold up no read.
     writers: AnyPool,
+    turns: Turns,
     engine: Engine,
+    quotas: Quotas,
 }
 
 #[derive(Debug, Clone)]
@@ -41,6 +45,15 @@ enum Engine {
 pub(crate) type Commits = Arc<AtomicU64>;
 
 impl Store {
+    fn new(readers: AnyPool, writers: AnyPool, engine: Engine) -> Self {
+        Self { readers, writers, turns: Turns::default(), engine, quotas: Quotas::default() }
+    }
+
+    #[must_use]
+    pub fn with_quotas(self, quotas: Quotas) -> Self {
+        Self { quotas, ..self }
+    }
+
     /// A number that is the same only if nothing has been committed meanwhile, so that what was read
     /// after taking it is still true. Nothing, if other processes can write too.
     pub fn revision(&self) -> Option<u64> {
@@ -52,13 +65,20 @@ impl Store {
 
     /// Each query of a reader sees all that was committed before it.
     pub async fn read(&self, tenant: &TenantId) -> Result<Reader> {
-        Ok(Reader::new(self.read_session(Some(tenant)).await?, tenant))
+        Ok(Reader::new(self.read_session(Some(tenant)).await?, tenant, self.quotas))
     }
 
     /// Begins a transaction, once the tenant has no other. Dropping it without a commit rolls it
     /// back.
     pub async fn write(&self, tenant: &TenantId, durability: Durability) -> Result<Writer> {
-        Writer::enter(self.write_across(durability).await?, tenant).await
+        let turn = self.turns.wait(tenant).await?;
+        Writer::enter(Reader::new(self.write_across(durability).await?, tenant, self.quotas), turn)
+            .await
+    }
+
+    /// The same for a caller. If they are making a public call, the commit adds it to the audit log.
+    pub async fn write_as(&self, caller: &Principal, durability: Durability) -> Result<Writer> {
+        Ok(self.write(&caller.tenant, durability).await?.answering_to(caller))
     }
 
     /// Fails unless the database answers.

@@ -17,7 +17,9 @@ pub use database::{
 pub use session::Durability;
 pub use tables::{
     access::Lens,
+    accounts::Account,
     actions::{Action, Before},
+    audit::{AuditEntry, AuditFilter},
     directory::Outlook,
     dreams,
     events::EventFilter,
@@ -26,14 +28,16 @@ pub use tables::{
     knowledge,
     mentions::{Alias, Mention},
     model_usage::DailyUsage,
-    outbox::{Backlog, Lease, Leased, Outstanding, QueueDepth, Queued, Verdict, Work},
+    outbox::{Backlog, Lease, Leased, Outstanding, QueueDepth, Queued, Sweep, Verdict, Work},
     preferences::Preferences,
+    projects::Project,
     receipts::Receipt,
     retention::Reach,
     selection::Selection,
     sieve::{Fragment, Sieve},
     supersessions::{Cause, Supersession},
     tasks,
+    tokens::TokenRecord,
     vectors::{IndexMark, IndexSource, StoredEmbedding},
     walk::{Reached, Walk},
 };

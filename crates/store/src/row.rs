@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Body, Digest, Error, EventId, JobId, MemoryId, ProjectId, Result, RunId, TenantId, UserId,
+    Body, Digest, Error, EventId, JobId, MemoryId, ProjectId, Result, Role, RunId, TenantId,
+    TokenId, UserId,
     activity::{Habits, Scene},
     bus::Step,
     graph::{EntityKey, Relation},
@@ -58,10 +59,10 @@ columns! {
     bool => |value: i64| Result::<_>::Ok(value != 0);
     f64 => |value: f64| Result::<_>::Ok(value);
     String => |value: String| Result::<_>::Ok(value);
-    TaskId, TaskStatus => |text: &str| text.parse();
+    TaskId, TaskStatus, TokenId, Role => |text: &str| text.parse();
     Vec<u8> => |value: Vec<u8>| Result::<_>::Ok(value);
     Timestamp => |micros: i64| Timestamp::from_microsecond(micros);
-    Body, Deed, Habits, Scene, crate::Before, serde_json::Value => |json: &str| serde_json::from_str(json);
+    Body, Deed, Habits, Scene, crate::Before, crate::knowledge::Base, serde_json::Value => |json: &str| serde_json::from_str(json);
     EntityKey => |key: String| Result::<_>::Ok(EntityKey(key));
     MemoryId, EventId, JobId, RunId, Fading, TenantId, UserId, ProjectId, Digest, Step, Relation, crate::Cause, uuid::Uuid,
         jiff::civil::Date => |text: &str| text.parse();

@@ -4,8 +4,8 @@ use std::fmt::Write as _;
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Digest, Error, EventId, JobId, Kind, MemoryId, ProjectId, Result, RunId, TenantId, UserId,
-    Visibility,
+    Digest, Error, EventId, JobId, Kind, MemoryId, ProjectId, Result, Role, RunId, TenantId,
+    TokenId, UserId, Visibility,
     bus::Step,
     graph::{EntityKey, Relation},
     lifecycle::Fading,
@@ -115,12 +115,13 @@ bind! {
     i32, u32, bool => |value| Integer(Some(value.into()));
     usize => |value| Integer(Some(value.try_into().unwrap_or(i64::MAX)));
     f64 => |value| Real(value);
-    &TaskId, &LockPath, TaskStatus => |value| Text(Some(value.to_string()));
+    &TaskId, &LockPath, TaskStatus, &TokenId, Role => |value| Text(Some(value.to_string()));
     Vec<u8> => |value| Blob(value);
     String => |value| Text(Some(value));
     Timestamp => |time| Integer(Some(time.as_microsecond()));
     Option<Timestamp> => |time| Integer(time.map(Timestamp::as_microsecond));
-    Option<Digest> => |digest| Text(digest.map(|digest| digest.to_string()));
+    Option<Digest>, Option<Role>, Option<&ProjectId>, Option<&TokenId>, Option<&UserId>
+        => |value| Text(value.map(|value| value.to_string()));
     Option<String> => |text| Text(text);
     &EntityKey => |key| Text(Some(key.0.clone()));
     Kind, &Kind, Visibility, Step, &Step, Relation, Cause, JobRole, Fading

@@ -1,12 +1,15 @@
 //! The queries, a module for each table.
 
 pub(crate) mod access;
+pub(crate) mod accounts;
 pub(crate) mod actions;
+pub(crate) mod audit;
 pub(crate) mod directory;
 pub mod dreams;
 pub(crate) mod events;
 pub(crate) mod facts;
 mod habits;
+mod hand_over;
 pub(crate) mod jobs;
 pub mod knowledge;
 mod links;
@@ -16,6 +19,7 @@ pub(crate) mod mentions;
 pub(crate) mod model_usage;
 pub(crate) mod outbox;
 pub(crate) mod preferences;
+pub(crate) mod projects;
 pub(crate) mod receipts;
 pub(crate) mod retention;
 mod runs;
@@ -23,6 +27,7 @@ pub(crate) mod selection;
 pub(crate) mod sieve;
 pub(crate) mod supersessions;
 pub mod tasks;
+pub(crate) mod tokens;
 mod topics;
 pub(crate) mod vectors;
 pub(crate) mod walk;

@@ -1,20 +1,24 @@
 //! Sessions that are bound to one tenant.
 
-use std::ops::{Deref, DerefMut};
+use std::{
+    fmt::Display,
+    ops::{Deref, DerefMut},
+};
 
-use scrubjay_core::{Error, Result, TenantId};
+use scrubjay_core::{Error, Principal, Result, TenantId, access::Quotas};
 
-use crate::{Queued, session::Session};
+use crate::{AuditEntry, Queued, database::Turn, session::Session};
 
 /// Reads one tenant's rows. It holds a connection, so keep it only as long as a few queries take.
 pub struct Reader {
     pub(crate) session: Session,
     pub(crate) tenant: TenantId,
+    pub quotas: Quotas,
 }
 
 impl Reader {
-    pub(crate) fn new(session: Session, tenant: &TenantId) -> Self {
-        Self { session, tenant: tenant.clone() }
+    pub(crate) fn new(session: Session, tenant: &TenantId, quotas: Quotas) -> Self {
+        Self { session, tenant: tenant.clone(), quotas }
     }
 }
 
@@ -23,12 +27,26 @@ impl Reader {
 pub struct Writer {
     reader: Reader,
     pub(crate) queued: Queued,
+    /// What the commit will add to the audit log.
+    entry: Option<AuditEntry>,
+    _turn: Turn,
 }
 
 impl Writer {
-    pub(crate) async fn enter(mut session: Session, tenant: &TenantId) -> Result<Self> {
-        session.enter(tenant).await?;
-        Ok(Self { reader: Reader::new(session, tenant), queued: Queued::default() })
+    pub(crate) async fn enter(mut reader: Reader, turn: Turn) -> Result<Self> {
+        reader.session.enter(&reader.tenant).await?;
+        Ok(Self { reader, queued: Queued::default(), entry: None, _turn: turn })
+    }
+
+    pub(crate) fn answering_to(self, caller: &Principal) -> Self {
+        Self { entry: AuditEntry::of(caller), ..self }
+    }
+
+    /// Names things of one kind in the transaction's audit entry, if it has one.
+    pub fn touch(&mut self, kind: &str, names: impl IntoIterator<Item = impl Display>) {
+        if let Some(entry) = &mut self.entry {
+            entry.touch(kind, names);
+        }
     }
 
     /// Goes on as another tenant, so that many tenants' writes share one wait for the disk.
@@ -45,7 +63,11 @@ impl Writer {
     }
 
     /// Commits, and returns the work that the transaction put in the outbox.
-    pub async fn commit(self) -> Result<Queued> {
+    pub async fn commit(mut self) -> Result<Queued> {
+        if let Some(entry) = self.entry.take() {
+            self.register_tenant().await?;
+            self.audit(&[entry]).await?;
+        }
         self.reader.session.commit().await?;
         Ok(self.queued)
     }

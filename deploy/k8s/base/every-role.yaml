@@ -39,6 +39,8 @@ spec:
           env:
             - name: SCRUBJAY_INTERNAL_KEY
               valueFrom: {secretKeyRef: {name: scrubjay, key: INTERNAL_KEY}}
+            - name: SCRUBJAY_OTHER_INTERNAL_KEY
+              valueFrom: {secretKeyRef: {name: scrubjay, key: OTHER_INTERNAL_KEY, optional: true}}
           startupProbe:
             httpGet: {path: /healthz, port: api}
             periodSeconds: 2

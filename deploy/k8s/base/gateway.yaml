@@ -15,6 +15,8 @@ spec:
           env:
             - name: SCRUBJAY_SECRET
               valueFrom: {secretKeyRef: {name: scrubjay, key: TOKEN_SECRET}}
+            - name: SCRUBJAY_OTHER_SECRET
+              valueFrom: {secretKeyRef: {name: scrubjay, key: OTHER_TOKEN_SECRET, optional: true}}
           resources:
             requests: {cpu: 250m, memory: 64Mi}
             limits: {memory: 256Mi}

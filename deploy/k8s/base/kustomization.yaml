@@ -42,3 +42,8 @@ configMapGenerator:
       - SCRUBJAY_CONSOLIDATOR_URL=http://consolidator:7411
       - SCRUBJAY_TASKS_URL=http://tasks:7411
       - SCRUBJAY_INDEX_URL=http://qdrant:6334
+      # Requests a minute at each gateway, and stored bytes: see docs/access.md.
+      - SCRUBJAY_USER_RATE=1200
+      - SCRUBJAY_TENANT_RATE=12000
+      - SCRUBJAY_USER_QUOTA=1GB
+      - SCRUBJAY_TENANT_QUOTA=20GB

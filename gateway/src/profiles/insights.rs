@@ -6,7 +6,6 @@ mod tasks;
 
 use std::sync::LazyLock;
 
-use axum::Router;
 use futures::future::BoxFuture;
 use rmcp::model::{CallToolResult, ContentBlock};
 use scrubjay_core::{Result, limits};
@@ -35,7 +34,7 @@ pub(super) static PROFILE: Profile = Profile {
     key_rule: None,
     probes: super::plain_health,
     tools: &SET,
-    routes: Router::new,
+    routes: super::Routes::default,
     refuse: problem::refuse,
 };
 

@@ -7,7 +7,6 @@ mod shapes;
 mod tools;
 mod upkeep;
 
-use axum::Router;
 use scrubjay_core::{Error, ErrorKind, Result, text::preview};
 use scrubjay_proto::v1::{GetMemoryRequest, Memory};
 use scrubjay_runtime::Clients;
@@ -20,7 +19,7 @@ pub(super) static PROFILE: Profile = Profile {
     key_rule: None,
     probes: super::plain_health,
     tools: &tools::SET,
-    routes: Router::new,
+    routes: super::Routes::default,
     refuse: problem::refuse,
 };
 

@@ -9,7 +9,6 @@ mod roots;
 
 use std::sync::LazyLock;
 
-use axum::Router;
 use rmcp::model::{CallToolResult, ContentBlock, MetaObject};
 use scrubjay_core::Result;
 use serde_json::{Map, Value};
@@ -41,7 +40,7 @@ pub(super) static PROFILE: Profile = Profile {
     key_rule: None,
     probes: super::plain_health,
     tools: &SET,
-    routes: Router::new,
+    routes: super::Routes::default,
     refuse: problem::refuse,
 };
 

@@ -79,6 +79,9 @@ pub(crate) fn clear_emptied(edit: &mut Map<String, Value>) -> Result<()> {
             clear.push(name.into());
         }
     }
-    edit.insert("clear".to_owned(), clear.into());
+    // Not every edit has such a list.
+    if !clear.is_empty() {
+        edit.insert("clear".to_owned(), clear.into());
+    }
     Ok(())
 }

@@ -31,7 +31,8 @@ impl Shape {
         match field.kind() {
             Kind::String => Self::Text,
             Kind::Bool => Self::Flag,
-            Kind::Int32 => Self::Integer,
+            // Only replies have the longer kind, for sizes, which a JSON number holds exactly.
+            Kind::Int32 | Kind::Int64 => Self::Integer,
             Kind::Double => Self::Number,
             Kind::Enum(choices) => Self::Choice(choices),
             Kind::Message(entry) if entry.is_map_entry() => {

@@ -42,6 +42,7 @@ impl Serialize for Field<'_> {
             Value::String(text) => serializer.serialize_str(text),
             Value::Bool(flag) => serializer.serialize_bool(*flag),
             Value::I32(integer) => serializer.serialize_i32(*integer),
+            Value::I64(integer) => serializer.serialize_i64(*integer),
             Value::F64(number) => serializer.serialize_f64(*number),
             Value::EnumNumber(number) => choice(self.field, *number).serialize(serializer),
             Value::Message(message) => Object(message).serialize(serializer),

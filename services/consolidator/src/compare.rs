@@ -2,7 +2,7 @@
 
 use itertools::Itertools as _;
 use scrubjay_core::{
-    Memory, MemoryId, Result, UserId,
+    Memory, MemoryId, Principal, Result, UserId,
     lifecycle::{Act, Deed, MemoryType, Settings},
     time,
 };
@@ -47,7 +47,8 @@ impl Pass<'_> {
         let alike = self.find_alike(owner, subjects, &settings).await?;
         let ends = alike.iter().flat_map(|&(pair, _)| pair).filter_map(|id| self.survivor_of(id));
         let ends = ends.unique().collect_vec();
-        let memories = self.read().await?.get_many(owner, &ends, time::now()).await?;
+        let caller = Principal::on_behalf_of(self.tenant, owner);
+        let memories = self.read().await?.get_many(&caller, &ends, time::now()).await?;
         for (pair, cosine) in alike {
             let [Some(one), Some(other)] = pair.map(|id| memories.get(&self.survivor_of(id)?))
             else {

@@ -89,7 +89,7 @@ impl Dream<'_> {
 
     /// What the dreamer can see of these kinds, in any state, in one place or else in all.
     fn visible(&self, place: Option<&Place>, kinds: &[Kind]) -> Selection {
-        let mut selection = Selection::all(&self.caller.user, self.now);
+        let mut selection = Selection::all(&self.caller, self.now);
         selection.filter.kinds = kinds.to_vec();
         match place {
             Some(Some(project)) => {

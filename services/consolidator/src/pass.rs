@@ -23,7 +23,7 @@ const TRIES: u32 = 4;
 
 pub(crate) struct Pass<'a> {
     consolidator: &'a Consolidator,
-    tenant: &'a TenantId,
+    pub(crate) tenant: &'a TenantId,
     run: RunId,
     pub(crate) reach: Reach,
     pub(crate) started_at: Timestamp,

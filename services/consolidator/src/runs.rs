@@ -12,6 +12,7 @@ use scrubjay_proto::{
     v1::{self, StartRunRequest},
 };
 use scrubjay_runtime::deadline;
+use scrubjay_store::Durability;
 use tokio::{sync::oneshot, time::timeout};
 
 use crate::{Consolidator, pass::Pass};
@@ -37,6 +38,9 @@ impl Consolidator {
         let (begun, (report, outcome)) =
             (self.begin(&caller.tenant, owner).await?, oneshot::channel());
         let id = begun.run.id;
+        let mut writer = self.store.write_as(&caller, Durability::Synced).await?;
+        writer.touch("run", [id]);
+        _ = writer.commit().await?;
         self.tasks.spawn_abortable(async move {
             if let Err(Err(error)) = report.send(begun.complete().await) {
                 tracing::warn!(%error, "a run failed");

@@ -65,7 +65,7 @@ impl Graph {
         let complete = self.await_learning(&caller, id).await?;
         let now = time::now();
         let mut view = self.view(&caller, "", Moment::present(now)).await?;
-        let memory = view.reader.get(&caller.user, id, now).await?;
+        let memory = view.reader.get(&caller, id, now).await?;
         let replaced = view.reader.supersessions_by(&[id]).await?;
         let mut links = view.reader.links(&[id]).await?;
         links.retain(|link| {
@@ -106,8 +106,7 @@ impl Graph {
 
     /// Says whether the memory's graph work is done, after waiting for as long as that is worthwhile.
     async fn await_learning(&self, caller: &Principal, id: MemoryId) -> Result<bool> {
-        let memory =
-            self.store.read(&caller.tenant).await?.get(&caller.user, id, time::now()).await?;
+        let memory = self.store.read(&caller.tenant).await?.get(caller, id, time::now()).await?;
         let patience = if memory.owner == caller.user { PATIENCE } else { Duration::ZERO };
         let (give_up_at, mut pause) = (Instant::now() + patience, FIRST_PAUSE);
         loop {

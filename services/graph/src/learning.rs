@@ -76,7 +76,7 @@ impl Graph {
         let rivals = claims.filter_map(|subject| alike.get(&subject.memory.id)).flatten();
         let rivals = rivals.map(|&(id, _)| id).unique().collect_vec();
         let mut reader = self.store.read(&caller.tenant).await?;
-        let rivals = reader.get_many(&caller.user, &rivals, time::now()).await?;
+        let rivals = reader.get_many(caller, &rivals, time::now()).await?;
         let settings = reader.settings(&caller.user).await?;
         drop(reader);
         let proposals = blocking(move || {

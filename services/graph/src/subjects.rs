@@ -62,7 +62,7 @@ impl Graph {
         let (id, now): (MemoryId, _) = (request.id.parse()?, time::now());
         let limit = limits::count_or("limit", request.limit, 10, limits::HITS)?;
         let mut view = self.view(&caller, "", Moment::present(now)).await?;
-        let memory = view.reader.get(&caller.user, id, now).await?;
+        let memory = view.reader.get(&caller, id, now).await?;
         let (subjects, mut mentions) = (memory.body.stated.subjects(), Vec::new());
         for subject in &subjects {
             let key = EntityKey::of(&subject.name);

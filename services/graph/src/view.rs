@@ -39,7 +39,7 @@ impl Graph {
         moment: Moment,
     ) -> Result<View> {
         let project = ProjectFilter::around(read_optional("project", project)?);
-        let lens = Lens { user: caller.user.clone(), moment, project };
+        let lens = Lens { caller: caller.clone(), moment, project };
         Ok(View { reader: self.store.read(&caller.tenant).await?, lens })
     }
 }
@@ -51,7 +51,7 @@ impl View {
         ids: impl IntoIterator<Item = MemoryId>,
     ) -> Result<HashMap<MemoryId, Memory>> {
         let ids = ids.into_iter().unique().collect_vec();
-        self.reader.get_many_at(&self.lens.user, &ids, &self.lens.moment).await
+        self.reader.get_many_at(&self.lens.caller, &ids, &self.lens.moment).await
     }
 
     /// The same, in the order given.

@@ -26,7 +26,7 @@ impl Graph {
     ) -> Result<ListRelatedResponse> {
         let (start, now): (MemoryId, _) = (request.id.parse()?, time::now());
         let walk = Walk {
-            user: &caller.user,
+            caller: &caller,
             moment: Moment { history: request.history, ..Moment::present(now) },
             relations: &Relation::read_all("relations", &request.relations)?,
             depth: limits::count_or("depth", request.depth, 1, DEEPEST)? as i32,
@@ -34,7 +34,7 @@ impl Graph {
         let arguments = (start, walk.depth, walk.relations, request.history);
         let page = Page::new(request.page_size, &request.page_token, &arguments)?;
         let mut reader = self.store.read(&caller.tenant).await?;
-        reader.get(&caller.user, start, now).await?;
+        reader.get(&caller, start, now).await?;
 
         let reached = reader.walk(&walk, vec![start]).await?.into_iter().enumerate();
         let mut reached = reached.skip(page.offset()).collect_vec();
@@ -58,11 +58,11 @@ impl Graph {
         let (id, now): (MemoryId, _) = (request.id.parse()?, time::now());
         let page = Page::new(request.page_size, &request.page_token, &("links", id))?;
         let mut reader = self.store.read(&caller.tenant).await?;
-        reader.get(&caller.user, id, now).await?;
+        reader.get(&caller, id, now).await?;
         let (mut visible, wanted) = (Vec::new(), page.offset().saturating_add(page.fetch_size()));
         for ties in reader.ties(&[id]).await?.chunks(page.fetch_size()) {
             let far = ties.iter().map(|tie| tie.link.other_than(id)).collect_vec();
-            let memories = reader.get_many(&caller.user, &far, now).await?;
+            let memories = reader.get_many(&caller, &far, now).await?;
             visible.extend(ties.iter().zip(far).filter_map(|(&tie, far)| {
                 let memory = convert::opening(memories.get(&far)?.clone(), now);
                 Some(LinkedMemory { link: Some(convert::link(tie)), memory: Some(memory) })

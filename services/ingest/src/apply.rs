@@ -120,7 +120,7 @@ fn read_links(request: LinkSimilar) -> Result<Vec<Link>> {
 async fn link(changes: &mut Changes, mut links: Vec<Link>) -> Result<()> {
     let sources = changes.own(&links.iter().map(|link| link.from).unique().collect_vec()).await?;
     let targets: Vec<MemoryId> = links.iter().map(|link| link.to).unique().collect();
-    let visible = changes.writer.get_many(&changes.caller.user, &targets, changes.now).await?;
+    let visible = changes.writer.get_many(&changes.caller, &targets, changes.now).await?;
     links.retain(|link| visible.contains_key(&link.to));
     changes.writer.link(&links, changes.now).await?;
     let fading = visible.into_values().chain(sources).filter(Memory::fades);

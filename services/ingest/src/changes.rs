@@ -7,8 +7,8 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools as _;
 use jiff::Timestamp;
 use scrubjay_core::{
-    Body, Error, ErrorKind, Memory, MemoryId, Principal, Result, Role, bus::Step,
-    lifecycle::Retention, time,
+    Body, Error, ErrorKind, Memory, MemoryId, Principal, Result, Role, Visibility,
+    access::Memberships, bus::Step, lifecycle::Retention, time,
 };
 use scrubjay_runtime::trace;
 use scrubjay_store::{Cause, Durability, Store, Supersession, Work, Writer};
@@ -19,6 +19,7 @@ use self::edits::{only_merges, reads_differently, takes_back};
 pub(crate) struct Changes {
     pub(crate) writer: Writer,
     pub(crate) caller: Principal,
+    pub(crate) memberships: Memberships,
     pub(crate) now: Timestamp,
 }
 
@@ -29,17 +30,41 @@ impl Changes {
         durability: Durability,
     ) -> Result<Self> {
         caller.require(Role::Writer)?;
-        let writer = store.write(&caller.tenant, durability).await?;
-        Ok(Self { writer, caller, now: time::now() })
+        let mut writer = store.write_as(&caller, durability).await?;
+        let memberships = writer.memberships(&caller.user).await?;
+        Ok(Self { writer, caller, memberships, now: time::now() })
+    }
+
+    pub(crate) fn require_writer(&self, body: &Body) -> Result<()> {
+        self.memberships.require(&self.caller, body.audience(), Role::Writer)
+    }
+
+    /// Stores new memories of the caller's, if they may and have the room.
+    pub(crate) async fn insert(&mut self, memories: &[Memory]) -> Result<()> {
+        memories.iter().try_for_each(|memory| self.require_writer(&memory.body))?;
+        let (owner, bytes) =
+            (&self.caller.user, memories.iter().map(|each| each.body.size()).sum());
+        self.writer.room(&[owner]).await?.take(owner, bytes)?;
+        self.writer.insert_memories(&memories.iter().collect_vec()).await?;
+        let trace = trace::current();
+        let steps = |memory| [Step::Index, Step::Embed].map(|step| work(step, memory, &trace));
+        self.writer.enqueue(memories.iter().flat_map(steps).collect_vec(), self.now).await
     }
 
     /// The caller's own memories, expired ones too. Any other id is an error.
     pub(crate) async fn own(&mut self, ids: &[MemoryId]) -> Result<Vec<Memory>> {
         let memories = self.writer.load(ids, self.now).await?;
+        // Background work goes on purging what an owner shared in a project that they have left.
+        let is_reached = |memory: &&Memory| {
+            self.caller.call.is_none() || self.memberships.shows(&self.caller, memory)
+        };
         for &id in ids {
-            match memories.iter().find(|memory| memory.id == id) {
+            match memories.iter().find(|memory| memory.id == id).filter(is_reached) {
                 Some(memory) if memory.owner == self.caller.user => {}
-                Some(memory) if memory.is_visible_to(&self.caller, self.now) => {
+                Some(memory)
+                    if self.memberships.shows(&self.caller, memory)
+                        && !memory.is_expired(self.now) =>
+                {
                     return Err(not_owner(memory));
                 }
                 _ => return Err(Error::no_such_memory(id)),
@@ -68,6 +93,23 @@ impl Changes {
             return Ok(());
         }
         body.validate()?;
+        if self.caller.call.is_some() {
+            self.require_writer(&old.body).and(self.require_writer(&body))?;
+            // Whoever is out of room can still put a memory away, or take it back.
+            if !body.archived && !takes_back(&old.body, &body) {
+                self.writer.room(&[&old.owner]).await?.take(&old.owner, body.size())?;
+            }
+        }
+        self.save_version(old, body, retention).await
+    }
+
+    /// As [`Self::revise_with`], for a change that is known to be valid and allowed.
+    pub(crate) async fn save_version(
+        &mut self,
+        old: Memory,
+        body: Body,
+        retention: Retention,
+    ) -> Result<()> {
         let editor = Some(self.caller.user.clone()).filter(|user| *user != old.owner);
         let body = Body { editor, ..body };
         let mut new = Memory { retention, ..old.next_version(body, self.now) };
@@ -95,9 +137,12 @@ impl Changes {
 
     /// Makes `new` supersede memories that the caller can see.
     pub(crate) async fn replace(&mut self, olds: &[MemoryId], new: &Memory) -> Result<()> {
-        let visible = self.writer.get_many(&self.caller.user, olds, self.now).await?;
+        let visible = self.writer.get_many(&self.caller, olds, self.now).await?;
         if let Some(id) = olds.iter().find(|id| !visible.contains_key(id)) {
             return Err(Error::no_such_memory(id).at("replaces"));
+        }
+        if new.body.visibility == Visibility::Shared {
+            visible.values().try_for_each(|old| self.require_writer(&old.body))?;
         }
         if olds.contains(&new.id) {
             return Err(Error::invalid("a memory cannot replace itself"));
@@ -113,7 +158,7 @@ impl Changes {
 
     /// Undoes the replacement of a memory, or only that `by` one other.
     pub(crate) async fn reinstate(&mut self, id: MemoryId, by: Option<MemoryId>) -> Result<()> {
-        self.writer.undo_supersessions(&self.caller.user, id, by, self.now).await?;
+        self.writer.undo_supersessions(&self.caller, id, by, self.now).await?;
         self.reindex(vec![id]).await
     }
 

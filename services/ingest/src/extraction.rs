@@ -15,7 +15,8 @@ use std::{collections::HashSet, sync::Arc};
 
 use itertools::Itertools as _;
 use scrubjay_core::{
-    Error, JobId, Memory, MemoryId, Principal, Result, language_model::LanguageModel, time,
+    Body, Error, JobId, Memory, MemoryId, Principal, Result, Visibility,
+    language_model::LanguageModel, time,
 };
 use scrubjay_runtime::blocking;
 use scrubjay_store::{Durability, JobRole, JobStanding};
@@ -68,7 +69,7 @@ impl Ingest {
             return Ok(());
         }
         let ids = reader.job_memories(id, JobRole::Source).await?;
-        let sources = reader.get_many(&caller.user, &ids, now).await?.into_values().collect();
+        let sources = reader.get_many(caller, &ids, now).await?.into_values().collect();
         drop(reader);
         let windows = blocking(move || window::windows(sources, task.read_to)).await?;
 
@@ -142,8 +143,13 @@ async fn check_unchanged(changes: &mut Changes, window: &Window) -> Result<()> {
 }
 
 async fn store_facts(changes: &mut Changes, reply: &Reply) -> Result<Vec<MemoryId>> {
-    let write =
-        Write::of_bodies(changes.caller.clone(), reply.facts.iter().map(|fact| fact.body.clone()));
+    // Whoever may not write to the project keeps the facts to themselves.
+    let within_rights = |body: Body| match changes.require_writer(&body) {
+        Ok(()) => body,
+        Err(_) => Body { visibility: Visibility::Private, ..body },
+    };
+    let bodies = reply.facts.iter().map(|fact| fact.body.clone()).map(within_rights);
+    let write = Write::of_bodies(changes.caller.clone(), bodies);
     let outcomes = store_within(&mut changes.writer, &[write]).await?;
     let stored: Vec<Memory> =
         outcomes.into_iter().map_ok(|stored| stored.memories).flatten_ok().try_collect()?;

@@ -86,7 +86,6 @@ fn select(caller: &Principal, request: &ForgetMemoriesRequest) -> Result<Selecti
         ids: read_ids("ids", &request.ids, limits::BATCH_MEMORIES)?,
         thread: Some(request.thread.clone()).filter(|thread| !thread.is_empty()),
         states: if request.archive { vec![State::Active, State::Superseded] } else { Vec::new() },
-        only_own: true,
         sieve: Sieve {
             below_retrievability: read_fraction(
                 "below_retrievability",
@@ -94,6 +93,6 @@ fn select(caller: &Principal, request: &ForgetMemoriesRequest) -> Result<Selecti
             )?,
             ..Sieve::default()
         },
-        ..Selection::all(&caller.user, time::now())
+        ..Selection::own(caller, time::now())
     })
 }

@@ -128,7 +128,7 @@ impl Ingest {
     ) -> Result<v1::Job> {
         caller.require(Role::Writer)?;
         let (id, now) = (request.id.parse()?, time::now());
-        let mut writer = self.store.write(&caller.tenant, Durability::Synced).await?;
+        let mut writer = self.store.write_as(&caller, Durability::Synced).await?;
         let job: Job = writer.job(&caller.user, id, now).await?.ok_or_else(|| no_such_job(id))?;
         match job.standing {
             JobStanding::Failed(_) => {
@@ -149,7 +149,7 @@ impl Ingest {
         let job = reader.job(&caller.user, id, now).await?.ok_or_else(|| no_such_job(id))?;
         let mut ids = reader.job_memories(id, JobRole::Result).await?;
         ids.truncate(limits::PAGE_SIZE);
-        let mut found = reader.get_many(&caller.user, &ids, now).await?;
+        let mut found = reader.get_many(caller, &ids, now).await?;
         let memories = ids.iter().filter_map(|id| found.remove(id)).collect();
         Ok(v1::Job { memories: convert::memories(memories, now), ..to_wire(job) })
     }

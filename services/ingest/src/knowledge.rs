@@ -2,7 +2,7 @@
 
 mod bases;
 mod crawl;
-mod filing;
+pub(crate) mod filing;
 mod filtered;
 mod learn;
 mod refresh;

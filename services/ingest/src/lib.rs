@@ -1,5 +1,6 @@
 //! The ingest service: the only writer of memories. It calls no other service.
 
+mod access;
 mod actions;
 mod activity;
 mod apply;
@@ -21,6 +22,8 @@ mod reinforce;
 mod retry;
 mod topics;
 mod update;
+
+use std::time::Duration;
 
 use scrubjay_core::limits;
 use scrubjay_crawl::Crawler;
@@ -51,10 +54,11 @@ pub fn start(
     extractor: Option<Extractor>,
     crawler: Crawler,
     policy: ActivityPolicy,
+    audit_kept_for: Duration,
     tasks: &Tasks,
 ) -> Routes {
     let Worker { store, relay, .. } = worker.clone();
-    tasks.spawn_abortable(prune::keep_pruning(store.clone()));
+    tasks.spawn_abortable(prune::keep_pruning(store.clone(), audit_kept_for));
     let committer = Committer::start(store.clone(), relay.clone());
     let ingest = Ingest { store, relay, committer, extractor, crawler };
     jobs::start_workers(&ingest, worker.clone(), tasks);
@@ -64,6 +68,7 @@ pub fn start(
     .add_service(knowledge::server(ingest.clone()))
     .add_service(JobServiceServer::new(ingest.clone()))
     .add_service(ChangeServiceServer::new(ingest.clone()));
+    let routes = access::serve(routes, ingest.clone());
     let routes = activity::start(routes, ingest.clone(), policy, worker, tasks);
     model::serve(topics::serve(routes, ingest.clone()), ingest)
 }

@@ -41,9 +41,11 @@ impl Ingest {
         let key @ (from, to, relation) =
             read(&request.source_id, &request.target_id, request.relation)?;
         let mut changes = Changes::begin(&self.store, caller, Durability::Synced).await?;
-        let deleted = changes.visible_pair([from, to]).await?.is_some()
-            && changes.tie_of(key).await?.is_some();
+        let pair = changes.visible_pair([from, to]).await?;
+        let deleted = pair.is_some() && changes.tie_of(key).await?.is_some();
         if deleted {
+            pair.iter().try_for_each(|pair| changes.require_say_in(pair))?;
+            changes.writer.touch("memory", [from, to]);
             // Whoever is contradicted or replaced has a say too.
             if !matches!(relation, Relation::Contradicts | Relation::Supersedes) {
                 changes.own_one(from).await?;
@@ -62,7 +64,9 @@ impl Changes {
     pub(crate) async fn tie(&mut self, tie: &Tie) -> Result<()> {
         let Link { from, to, relation, .. } = tie.link;
         let source = self.own_one(from).await?;
-        self.writer.get(&self.caller.user, to, self.now).await?;
+        self.require_writer(&source.body)?;
+        self.writer.get(&self.caller, to, self.now).await?;
+        self.writer.touch("memory", [from, to]);
         if relation == Relation::Supersedes {
             // Of a ring of replacements, none would be found.
             if self.leads_to(from, to).await? {

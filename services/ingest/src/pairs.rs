@@ -61,7 +61,7 @@ impl Changes {
 
     /// The two, the one that was said first before the other. The caller must own at least one.
     pub(crate) async fn visible_pair(&mut self, ids: [MemoryId; 2]) -> Result<Option<[Memory; 2]>> {
-        let mut found = self.writer.get_many(&self.caller.user, &ids, self.now).await?;
+        let mut found = self.writer.get_many(&self.caller, &ids, self.now).await?;
         let [Some(one), Some(other)] = ids.map(|id| found.remove(&id)) else { return Ok(None) };
         if other.owner != self.caller.user {
             self.own(&[one.id]).await?;
@@ -69,6 +69,14 @@ impl Changes {
         let mut pair = [one, other];
         pair.sort_by_key(Memory::seniority);
         Ok(Some(pair))
+    }
+
+    /// What stands between two shared memories is for their projects' writers to change.
+    pub(crate) fn require_say_in(&self, pair: &[Memory; 2]) -> Result<()> {
+        if pair.iter().any(|memory| memory.body.visibility == Visibility::Private) {
+            return Ok(());
+        }
+        pair.iter().try_for_each(|memory| self.require_writer(&memory.body))
     }
 
     async fn retire(&mut self, older: &Memory, newer: &Memory) -> Result<()> {
@@ -141,7 +149,7 @@ impl Ingest {
     ) -> Result<SettleConflictResponse> {
         let ids =
             [read_id("older_id", &request.older_id)?, read_id("newer_id", &request.newer_id)?];
-        let ([older, newer], user) = (ids, caller.user.clone());
+        let [older, newer] = ids;
         if older == newer {
             return Err(Error::invalid("older_id and newer_id name the same memory"));
         }
@@ -156,13 +164,16 @@ impl Ingest {
         let mut changes = Changes::begin(&self.store, caller, Durability::Synced).await?;
         let now = changes.now;
         for id in ids {
-            changes.writer.get(&user, id, now).await?;
+            changes.writer.get(&changes.caller, id, now).await?;
         }
-        changes.visible_pair(ids).await?;
+        if let Some(pair) = changes.visible_pair(ids).await? {
+            changes.require_say_in(&pair)?;
+        }
+        changes.writer.touch("memory", ids);
         changes.reinstate(older, Some(newer)).await?;
         changes.reinstate(newer, Some(older)).await?;
         if let Some((kept, dropped)) = ruling {
-            let kept = changes.writer.get(&user, kept, now).await?;
+            let kept = changes.writer.get(&changes.caller, kept, now).await?;
             // What replaces another must be current itself, which keeps replacements free of cycles.
             if let Some(by) = kept.superseded_by {
                 let message = format!("memory {} is itself superseded, by {}", kept.id, by.id);
@@ -172,7 +183,7 @@ impl Ingest {
         }
         changes.writer.settle_conflict(ids, now).await?;
 
-        let mut settled = changes.writer.get_many(&user, &ids, now).await?;
+        let mut settled = changes.writer.get_many(&changes.caller, &ids, now).await?;
         self.relay.commit(changes.writer).await?;
         let [older, newer] =
             ids.map(|id| settled.remove(&id).map(|memory| convert::memory(memory, now)));

@@ -18,8 +18,7 @@ impl Ingest {
         let ids: Vec<MemoryId> = request.recalls.keys().map(|id| id.parse()).try_collect()?;
         let mut writer = self.store.write(&caller.tenant, Durability::Repeatable).await?;
         let (settings, now) = (writer.settings(&caller.user).await?, time::now());
-        let mut memories =
-            writer.get_many(&caller.user, &ids, now).await?.into_values().collect_vec();
+        let mut memories = writer.get_many(&caller, &ids, now).await?.into_values().collect_vec();
         for memory in &mut memories {
             let recalls = request.recalls.get(&memory.id.to_string()).copied().unwrap_or(1);
             memory.retention.recall_count = memory.retention.recall_count.saturating_add(recalls);
@@ -32,7 +31,7 @@ impl Ingest {
         }
         if request.spreads {
             let walk = Walk {
-                user: &caller.user,
+                caller: &caller,
                 moment: Moment::present(now).with_history(),
                 relations: &[],
                 depth: settings.spreading_activation.max_depth,

@@ -13,7 +13,7 @@ impl Ingest {
         _: RetryFailedWorkRequest,
     ) -> Result<RetryFailedWorkResponse> {
         caller.require(Role::Writer)?;
-        let mut writer = self.store.write(&caller.tenant, Durability::Synced).await?;
+        let mut writer = self.store.write_as(&caller, Durability::Synced).await?;
         let count = writer.unpark(&caller.user, time::now()).await?;
         self.relay.commit(writer).await?;
         Ok(RetryFailedWorkResponse { count: count.try_into().unwrap_or(i32::MAX) })

@@ -4,7 +4,7 @@ mod folder;
 mod index;
 mod put;
 
-use scrubjay_core::{Error, ErrorKind, Principal, Result, limits, page::Page, time};
+use scrubjay_core::{Error, ErrorKind, Principal, Result, Role, limits, page::Page, time};
 use scrubjay_proto::v1::{
     self, ArchiveTopicRequest, ArchiveTopicResponse, GetTopicRequest, ListTopicsRequest,
     ListTopicsResponse, RenameTopicRequest, Topic, topic_service_server::TopicServiceServer,
@@ -38,10 +38,9 @@ rpcs! {
 
 impl Ingest {
     async fn topic(&self, caller: Principal, request: GetTopicRequest) -> Result<Topic> {
-        let (folder, file_name) =
-            (Folder::of(&caller, &request.project)?, request.file_name.parse()?);
         let mut reader = self.store.read(&caller.tenant).await?;
-        folder.read(&mut reader, &file_name, time::now()).await
+        let folder = Folder::open(&mut reader, &caller, &request.project, Role::Reader).await?;
+        folder.read(&mut reader, &request.file_name.parse()?, time::now()).await
     }
 
     async fn topics(
@@ -49,9 +48,9 @@ impl Ingest {
         caller: Principal,
         request: ListTopicsRequest,
     ) -> Result<ListTopicsResponse> {
-        let folder = Folder::of(&caller, &request.project)?;
-        let page = Page::<String>::new(request.page_size, &request.page_token, &folder.pool)?;
         let mut reader = self.store.read(&caller.tenant).await?;
+        let folder = Folder::open(&mut reader, &caller, &request.project, Role::Reader).await?;
+        let page = Page::<String>::new(request.page_size, &request.page_token, &folder.pool)?;
         let (mut found, mut after) = (Vec::new(), page.after.clone().unwrap_or_default());
         let size = |(_, topic): &(String, Topic)| prost::Message::encoded_len(topic);
         let mut bytes = 0;
@@ -78,10 +77,10 @@ impl Ingest {
     }
 
     async fn move_topic(&self, caller: Principal, request: RenameTopicRequest) -> Result<Topic> {
-        let folder = Folder::of(&caller, &request.project)?;
         let from = topic_name("file_name", &request.file_name)?;
         let to = topic_name("new_file_name", &request.new_file_name)?;
         let mut changes = Changes::begin(&self.store, caller, Durability::Synced).await?;
+        let folder = changes.folder(&request.project).await?;
         let now = changes.now;
         let (from, old) = folder.get(&mut changes.writer, &from, now).await?;
         check_expected(&from, Some(&old), request.expected_version)?;
@@ -104,15 +103,21 @@ impl Ingest {
         caller: Principal,
         request: ArchiveTopicRequest,
     ) -> Result<ArchiveTopicResponse> {
-        let folder = Folder::of(&caller, &request.project)?;
         let file_name = topic_name("file_name", &request.file_name)?;
         let mut changes = Changes::begin(&self.store, caller, Durability::Synced).await?;
+        let folder = changes.folder(&request.project).await?;
         let (file_name, old) = folder.get(&mut changes.writer, &file_name, changes.now).await?;
         check_expected(&file_name, Some(&old), request.expected_version)?;
         changes.archive(old).await?;
         changes.relink_index(&folder, &file_name, None).await?;
         self.relay.commit(changes.writer).await?;
         Ok(ArchiveTopicResponse {})
+    }
+}
+
+impl Changes {
+    async fn folder(&mut self, project: &str) -> Result<Folder> {
+        Folder::open(&mut self.writer, &self.caller, project, Role::Writer).await
     }
 }
 

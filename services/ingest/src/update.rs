@@ -30,7 +30,7 @@ impl Ingest {
         let key = RequestKey::read(&request.request_id, &request)?;
         let mut changes = Changes::begin(&self.store, caller, Durability::Synced).await?;
         let (user, now) = (changes.caller.user.clone(), changes.now);
-        let old = changes.writer.get(&user, id, now).await?;
+        let old = changes.writer.get(&changes.caller, id, now).await?;
         if old.owner != user && !is_open_to_teammates(&old.body, &request) {
             return Err(not_owner(&old));
         }

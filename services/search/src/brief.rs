@@ -22,8 +22,7 @@ impl Search {
         let limit = limits::count_or("limit", request.limit, DEFAULT_LIMIT, limits::HITS)?;
         let project = ProjectFilter::around(read_optional("project", &request.project)?);
         let mut reader = self.store.read(&caller.tenant).await?;
-        let mut desk =
-            Desk::new(&mut reader, &caller.user, Filter { project, ..Filter::default() });
+        let mut desk = Desk::new(&mut reader, &caller, Filter { project, ..Filter::default() });
         let (day, now) = (desk.day("", &request.time_zone).await?, desk.selection.now);
         let open = desk.open_commitments().await?;
 

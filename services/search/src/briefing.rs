@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use jiff::{SignedDuration, Timestamp, civil::Date, tz::TimeZone};
 use scrubjay_core::{
-    CommitmentStatus, Error, Filter, Kind, Memory, Principal, Result, State, UserId, activity,
-    limits, text::preview, time,
+    CommitmentStatus, Error, Filter, Kind, Memory, Principal, Result, State, activity, limits,
+    text::preview, time,
 };
 use scrubjay_proto::{
     convert,
@@ -27,7 +27,7 @@ impl Search {
     ) -> Result<Briefing> {
         let limit = limits::count_or("limit", request.limit, DEFAULT_LIMIT, limits::PAGE_SIZE)?;
         let mut reader = self.store.read(&caller.tenant).await?;
-        let mut desk = Desk::new(&mut reader, &caller.user, Filter::try_from(&request)?);
+        let mut desk = Desk::new(&mut reader, &caller, Filter::try_from(&request)?);
         let day = desk.day(&request.date, &request.time_zone).await?;
         let open = desk.open_commitments().await?;
         desk.briefing(&day, open, limit).await
@@ -48,8 +48,8 @@ pub(crate) struct Desk<'session> {
 }
 
 impl<'session> Desk<'session> {
-    pub(crate) fn new(reader: &'session mut Reader, user: &UserId, filter: Filter) -> Self {
-        let all = Selection::all(user, time::now());
+    pub(crate) fn new(reader: &'session mut Reader, caller: &Principal, filter: Filter) -> Self {
+        let all = Selection::all(caller, time::now());
         Self {
             reader,
             selection: Selection { filter, states: vec![State::Active], only_holding: true, ..all },
@@ -65,7 +65,9 @@ impl<'session> Desk<'session> {
     /// An empty date is today, and an empty zone is the user's.
     pub(crate) async fn day(&mut self, date: &str, zone: &str) -> Result<Day> {
         let zone = match zone.trim() {
-            "" => activity::time_zone(&self.reader.habits(&self.selection.user).await?.time_zone)?,
+            "" => activity::time_zone(
+                &self.reader.habits(&self.selection.caller.user).await?.time_zone,
+            )?,
             name => activity::time_zone(name)?,
         };
         let read = || {

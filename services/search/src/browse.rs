@@ -18,7 +18,7 @@ use crate::Search;
 impl Search {
     pub(crate) async fn get(&self, caller: Principal, request: GetMemoryRequest) -> Result<Memory> {
         let (mut reader, now) = (self.store.read(&caller.tenant).await?, time::now());
-        let by_id = async { reader.get(&caller.user, request.id.parse()?, now).await };
+        let by_id = async { reader.get(&caller, request.id.parse()?, now).await };
         let memory = match by_id.await {
             Err(error)
                 if matches!(error.kind, ErrorKind::NotFound | ErrorKind::InvalidArgument) =>
@@ -63,7 +63,7 @@ impl Search {
                 only_overdue: request.overdue,
                 below_retrievability: None,
             },
-            ..Selection::all(&caller.user, time::now())
+            ..Selection::all(&caller, time::now())
         };
         let arguments = (
             &selection.filter,
@@ -91,7 +91,7 @@ impl Search {
         let (id, now): (MemoryId, _) = (request.id.parse()?, time::now());
         let page = Page::new(request.page_size, &request.page_token, &id)?;
         let mut reader = self.store.read(&caller.tenant).await?;
-        let current = reader.get(&caller.user, id, now).await?;
+        let current = reader.get(&caller, id, now).await?;
         let mut versions = Vec::new();
         // An earlier version may date from before it was shared, or hold what was edited out.
         if current.owner == caller.user {

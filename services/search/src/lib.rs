@@ -26,7 +26,7 @@ use scrubjay_proto::{
     },
     v1::{self, search_service_server::SearchServiceServer},
 };
-use scrubjay_runtime::{Health, Peers, Tasks, Worker, rpcs};
+use scrubjay_runtime::{Health, Peers, Tasks, Worker, admission, rpcs};
 use scrubjay_store::Store;
 use tonic::service::Routes;
 
@@ -63,9 +63,12 @@ pub async fn start(
         settled: Arc::default(),
     };
     indexing::start(&search, worker, tasks).await?;
-    Ok(Routes::new(SearchServiceServer::new(search.clone()))
-        .add_service(MeaningServiceServer::new(search.clone()))
-        .add_service(LikenessServiceServer::new(search)))
+    Ok(admission::serve(
+        Routes::new(SearchServiceServer::new(search.clone())),
+        search.store.clone(),
+    )
+    .add_service(MeaningServiceServer::new(search.clone()))
+    .add_service(LikenessServiceServer::new(search)))
 }
 
 rpcs! {

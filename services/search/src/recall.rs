@@ -10,7 +10,7 @@ mod rerank;
 mod unindexed;
 
 use scrubjay_core::{
-    Error, Filter, Memory, MemoryId, Principal, Result, UserId,
+    Error, Filter, Memory, MemoryId, Principal, Result,
     index::{Attributes, Scope},
     limits,
 };
@@ -50,38 +50,37 @@ impl Search {
         let mut lacking = Lacking::new();
         lacking.extend(standing.is_backlogged.then_some(Degradation::Backlog));
         lacking.extend(self.health.is_down("graph").then_some(Degradation::Graph));
-        let Principal { tenant, user, .. } = caller;
         let mut moment = read_moment(request.as_of, request.known_at, request.history)?;
         // A caller who gives a time has said exactly which past they mean.
         if moment.as_of.or(moment.known_at).is_none() {
             moment.history |= asks_about_past(&request.query, moment.now);
         }
-        let scope = Scope { tenant, pools: standing.pools, filter, moment };
+        let scope = Scope::new(&caller, standing.pools, filter, moment);
         let wanted = self.reranker.as_ref().map_or(limit, |_| limit.max(RERANKED));
         let (query, candidates) = self
-            .gather(&user, &scope, &request.query, &standing.unindexed, wanted, &mut lacking)
+            .gather(&caller, &scope, &request.query, &standing.unindexed, wanted, &mut lacking)
             .await?;
 
         let ranked = ranking::rank(&query, &candidates, wanted + SPARE);
-        let mut hits = self.load(&user, &scope, &ranked, |ranked| ranked.id, wanted).await?;
+        let mut hits = self.load(&caller, &scope, &ranked, |ranked| ranked.id, wanted).await?;
         if let Some(reranker) = self.reranker.as_deref().filter(|_| !hits.is_empty())
             && let Err(error) = rerank(reranker, &request.query, &mut hits).await
         {
             note(&mut lacking, Degradation::Reranker, &error);
         }
         hits.truncate(limit);
-        let rivals = self.put_newer_first(&user, &scope, &ranked, &mut hits).await?;
+        let rivals = self.put_newer_first(&caller, &scope, &ranked, &mut hits).await?;
         hits.truncate(limit);
-        self.usage.note(&scope.tenant, &user, useful(&hits));
+        self.usage.note(&caller.tenant, &caller.user, useful(&hits));
         let memories = hits.iter().map(|(memory, _)| memory).collect();
-        let contexts = self.contexts(&user, &scope, memories, reach).await?;
+        let contexts = self.contexts(&caller, &scope, memories, reach).await?;
         Ok(form.reply(hits, &rivals, contexts, &lacking, moment.at()))
     }
 
     /// The first `limit` of `found` that hold up against the store, which the index may trail.
     pub(crate) async fn load<Found: Clone>(
         &self,
-        user: &UserId,
+        caller: &Principal,
         scope: &Scope,
         found: &[Found],
         id: fn(&Found) -> MemoryId,
@@ -96,7 +95,7 @@ impl Search {
                 .store
                 .read(&scope.tenant)
                 .await?
-                .get_many_at(user, &ids, &scope.moment)
+                .get_many_at(caller, &ids, &scope.moment)
                 .await?;
             let stored =
                 batch.iter().filter_map(|each| Some((memories.remove(&id(each))?, each.clone())));

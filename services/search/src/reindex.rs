@@ -2,6 +2,7 @@
 
 use scrubjay_core::{Error, Principal, Result, Role, TenantId, bus::Step};
 use scrubjay_proto::v1::{GetReindexRequest, Reindex, StartReindexRequest};
+use scrubjay_store::Durability;
 
 use crate::Search;
 
@@ -12,6 +13,8 @@ impl Search {
         _: StartReindexRequest,
     ) -> Result<Reindex> {
         let (search, tenant) = (self.clone(), administered(&caller)?.cloned());
+        // The rebuild takes many transactions, so its audit entry has one of its own.
+        _ = self.store.write_as(&caller, Durability::Synced).await?.commit().await?;
         // In a task of its own, the queueing of a large store outlasts the call's deadline.
         let queueing = tokio::spawn(async move {
             let Some(tenant) = tenant else { return search.rebuild_all().await };

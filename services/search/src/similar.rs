@@ -56,10 +56,10 @@ impl Search {
         let Some((model, vector)) = sample.vector else {
             return Ok(FindSimilarResponse::default());
         };
-        let scope = Scope { tenant: caller.tenant, pools, filter: Filter::default(), moment };
+        let scope = Scope::new(&caller, pools, Filter::default(), moment);
         let mut matches = self.index.match_vector(&scope, &model, &vector, limit + SPARE).await?;
         matches.retain(|each| each.id != id && f64::from(each.score) >= request.min_score);
-        let found = self.load(&caller.user, &scope, &matches, |each| each.id, limit).await?;
+        let found = self.load(&caller, &scope, &matches, |each| each.id, limit).await?;
         let hits =
             found.into_iter().map(|(memory, each)| hit(memory, &each.span, each.score, moment.now));
         Ok(FindSimilarResponse { hits: hits.collect() })
@@ -102,8 +102,11 @@ impl Search {
         let (mut reader, now) = (self.store.read(&caller.tenant).await?, time::now());
         let mut sources = reader.index_sources(ids, now).await?;
         let pools = reader.pools(&caller.user).await?;
+        let memberships = reader.memberships(&caller.user).await?;
         drop(reader);
-        sources.retain(|source| source.memory.is_visible_to(caller, now));
+        sources.retain(|source| {
+            memberships.shows(caller, &source.memory) && !source.memory.is_expired(now)
+        });
         let sample = move |source: &IndexSource| Sample {
             id: source.memory.id,
             vector: current_embedding(source)

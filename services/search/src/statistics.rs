@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use itertools::Itertools as _;
 use jiff::Timestamp;
 use scrubjay_core::{
-    Filter, Kind, Memory, MemoryId, Principal, Result, UserId, Visibility,
+    Filter, Kind, Memory, MemoryId, Principal, Result, Visibility,
     lifecycle::{MemoryType, Settings},
     time,
 };
@@ -46,7 +46,7 @@ impl Search {
         let kinds = Kind::VARIANTS.iter().copied().filter(|kind| kind.is_record()).collect();
         let selection = Selection {
             filter: Filter { kinds, ..Filter::default() },
-            ..Selection::all(user, now)
+            ..Selection::all(&caller, now)
         };
         let settings = self.store.read(&caller.tenant).await?.settings(user).await?;
         let (mut survey, mut before) = (Survey::default(), None);
@@ -61,7 +61,7 @@ impl Search {
                 return Ok(survey.finish());
             };
             before = Some(last.id);
-            let linked = linked(&mut reader, user, &memories, now).await?;
+            let linked = linked(&mut reader, &caller, &memories, now).await?;
             for memory in &memories {
                 survey.count(memory, linked.contains(&memory.id), &settings, now);
             }
@@ -73,7 +73,7 @@ impl Search {
 /// Those of `memories` with a link, but not by one from what a teammate keeps private.
 async fn linked(
     reader: &mut Reader,
-    user: &UserId,
+    caller: &Principal,
     memories: &[Memory],
     now: Timestamp,
 ) -> Result<HashSet<MemoryId>> {
@@ -88,7 +88,7 @@ async fn linked(
         .map(|(_, far)| far)
         .unique()
         .collect_vec();
-    let visible = reader.get_many(user, &far, now).await?;
+    let visible = reader.get_many(caller, &far, now).await?;
     Ok(steps
         .filter(|(near, far)| !shared.contains(near) || visible.contains_key(far))
         .map(|(near, _)| near)

@@ -32,7 +32,7 @@ impl Search {
             pending,
             failed,
             failures: failures.collect(),
-            memories: reader.count(&Selection::all(&caller.user, now)).await?,
+            memories: reader.count(&Selection::all(&caller, now)).await?,
             embedder: Some(self.embedder_status()),
             user: caller.user.to_string(),
             tenant: caller.tenant.to_string(),

@@ -35,13 +35,14 @@ impl Board {
             ready_at: Some(now),
             ..TaskFilter::default()
         };
-        let Some(mut task) = change.writer.oldest_task_for(&change.user, &actor, &filter).await?
+        let Some(mut task) = change.writer.oldest_task_for(&change.caller, &actor, &filter).await?
         else {
             return match filter.id {
                 Some(_) => Err(change.why_not_ready(&request.id).await?),
                 None => Ok(ClaimTaskResponse::default()),
             };
         };
+        change.writer.touch("task", [&task.id]);
         if task.has_lapsed(now) {
             change.take_over(&mut task, &actor).await?;
         }
@@ -76,8 +77,10 @@ impl Board {
         let (now, end) = (change.now, change.now + lease);
         change.check_lease(&task)?;
         change.writer.renew_locks(&task.id, now, end).await?;
-        let mut locks =
-            change.writer.locks(&change.user, Some(&task.id), Some(now), None, usize::MAX).await?;
+        let mut locks = change
+            .writer
+            .locks(&change.caller, Some(&task.id), Some(now), None, usize::MAX)
+            .await?;
         locks.retain(|lock| lock.expires_at.is_some());
         if task.lease_expires_at.is_none() && locks.is_empty() {
             return Err(conflict("lease_ended", "the task has no lease, or its lease has ended"));

@@ -48,7 +48,7 @@ impl Change {
             input::DEPENDENCIES,
             "entries",
         )?;
-        let known = self.writer.known_tasks(&self.user, &others).await?;
+        let known = self.writer.known_tasks(&self.caller, &others).await?;
         if let Some(unknown) = others.iter().find(|id| !known.contains(id)) {
             return Err(no_such_task(unknown).because("unknown_dependency"));
         }

@@ -41,7 +41,7 @@ impl Board {
         let id = request.id.parse()?;
         let page = Page::<usize>::new(request.page_size, &request.page_token, &("events", &id))?;
         let mut reader = self.store.read(&caller.tenant).await?;
-        find(&mut reader, &caller.user, &id).await?;
+        find(&mut reader, &caller, &id).await?;
         let mut events = reader.task_events(&id, page.after, page.fetch_size()).await?;
         let next_page_token =
             page.cut(&mut events, |&(position, _)| position, |(_, event)| event.payload.len())?;
@@ -62,7 +62,7 @@ impl Change {
             id: Uuid::now_v7().to_string(),
             event_type: event_type.to_owned(),
             actor: actor.to_owned(),
-            user: self.user.clone(),
+            user: self.caller.user.clone(),
             payload,
             created_at: self.now,
         };

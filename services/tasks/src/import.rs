@@ -51,7 +51,8 @@ impl Change {
     async fn import(&mut self, imported: ImportedTask) -> Result<(ImportResult, String)> {
         let ImportedTask { task, locks, events } = imported;
         let mut task = self.read_task(task.ok_or_else(|| Error::invalid("task is required"))?)?;
-        if self.writer.task(&self.user, &task.id).await?.is_some() {
+        task.project = self.place(task.project).await?;
+        if self.writer.task(&self.caller, &task.id).await?.is_some() {
             return Ok((ImportResult::Present, String::new()));
         }
         let locks: Vec<_> = locks.into_iter().map(|lock| read_lock(&task, lock)).try_collect()?;
@@ -93,7 +94,7 @@ impl Change {
             retry_count: task.retry_count,
             version: task.version,
             depends_on: input::dependencies(&task.depends_on)?,
-            creator: self.user.clone(),
+            creator: self.caller.user.clone(),
             created_at,
             updated_at: read_time("updated_at", task.updated_at)?.unwrap_or(created_at),
             lease_expires_at: lease_expires_at.filter(|_| status == TaskStatus::InProgress),

@@ -30,13 +30,13 @@ impl Board {
             id: read_optional("id", request.id.trim())?.unwrap_or_else(TaskId::generate),
             title: input::title(request.title)?,
             description: input::text("description", request.description)?,
-            project: read_optional("project", &request.project)?,
+            project: change.place(read_optional("project", &request.project)?).await?,
             status: TaskStatus::Todo,
             assignee: input::label("assignee", &request.assignee)?,
             retry_count: 0,
             version: 0,
             depends_on: Vec::new(),
-            creator: change.user.clone(),
+            creator: change.caller.user.clone(),
             created_at: change.now,
             updated_at: change.now,
             lease_expires_at: None,
@@ -53,7 +53,7 @@ impl Board {
 
     pub(crate) async fn get(&self, caller: Principal, request: GetTaskRequest) -> Result<v1::Task> {
         let mut reader = self.store.read(&caller.tenant).await?;
-        find(&mut reader, &caller.user, &request.id.parse()?).await.map(wire::task)
+        find(&mut reader, &caller, &request.id.parse()?).await.map(wire::task)
     }
 
     pub(crate) async fn list(
@@ -73,7 +73,7 @@ impl Board {
         };
         let mut reader = self.store.read(&caller.tenant).await?;
         let mut tasks =
-            reader.tasks(&caller.user, &filter, page.after.clone(), page.fetch_size()).await?;
+            reader.tasks(&caller, &filter, page.after.clone(), page.fetch_size()).await?;
         let next_page_token =
             page.cut(&mut tasks, |task| (task.created_at, task.id.to_string()), bytes)?;
         Ok(ListTasksResponse {

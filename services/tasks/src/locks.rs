@@ -65,10 +65,10 @@ impl Board {
         let (task_id, now) = (read_optional("task_id", &task_id)?, time::now());
         let mut reader = self.store.read(&caller.tenant).await?;
         if let Some(id) = &task_id {
-            find(&mut reader, &caller.user, id).await?;
+            find(&mut reader, &caller, id).await?;
         }
         let (held_at, after) = ((!history).then_some(now), page.after.clone());
-        let locks = reader.locks(&caller.user, task_id.as_ref(), held_at, after, page.fetch_size());
+        let locks = reader.locks(&caller, task_id.as_ref(), held_at, after, page.fetch_size());
         let mut locks = wire::locks(locks.await?, now);
         let next_page_token = page.cut(
             &mut locks,
@@ -114,11 +114,13 @@ impl Change {
             if let Some(Lock { path, task_id, .. }) =
                 held.iter().find(|held| held.path.overlaps(&lock.path))
             {
-                let message = format!(
-                    "{:?} overlaps {:?}, a lock of task {task_id}",
-                    lock.path.to_string(),
-                    path.to_string()
-                );
+                let is_seen =
+                    *task_id == task.id || self.writer.task(&self.caller, task_id).await?.is_some();
+                let rival = match is_seen {
+                    true => format!("{:?}, a lock of task {task_id}", path.to_string()),
+                    false => "a lock of a task that you cannot see".to_owned(),
+                };
+                let message = format!("{:?} overlaps {rival}", lock.path.to_string());
                 return Err(conflict("lock_overlap", message));
             }
             held.push(lock.clone());

@@ -32,6 +32,8 @@ pub(crate) enum Command {
     Passes(speed::PassesArgs),
     /// Measure durable writes against bare SQLite, and indexing against the bare embedder
     Writes(speed::WritesArgs),
+    /// Measure one tenant's recalls and writes while another imports flat out
+    Neighbours(speed::WritesArgs),
     /// Crawl a folder of HTML, time that against the bare embedder, and score recall on it
     Crawl(speed::CrawlArgs),
 }
@@ -87,6 +89,7 @@ pub(crate) async fn run(command: Command) -> Result<()> {
         Command::Scale(args) => speed::scale(args).await,
         Command::Passes(args) => speed::passes(args).await,
         Command::Backup(args) => speed::backup(args).await,
+        Command::Neighbours(args) => speed::neighbours(args).await,
         Command::Crawl(args) => speed::crawl(args).await,
         Command::Writes(args) => speed::writes(args).await,
     }

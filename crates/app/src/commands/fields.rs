@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt::Debug};
 
 use clap::builder::{PossibleValuesParser, StringValueParser, TypedValueParser};
 use prost_types::Timestamp;
-use scrubjay_core::{Kind, ProjectId, Result, Visibility, lifecycle::MemoryType, time};
+use scrubjay_core::{Kind, ProjectId, Result, Role, Visibility, lifecycle::MemoryType, time};
 use scrubjay_proto::{
     convert::{self, Enumeration},
     v1::FacetFilter,
@@ -127,4 +127,8 @@ pub(super) fn choice<Choice: Enumeration + Debug>() -> impl TypedValueParser<Val
     let name = |number| Some((render::word(Choice::read("", number).ok()??), number));
     let numbers: BTreeMap<String, i32> = (1..).map_while(name).collect();
     PossibleValuesParser::new(numbers.keys().cloned()).map(move |name| numbers[&name])
+}
+
+pub(super) fn role() -> impl TypedValueParser<Value = Role> {
+    PossibleValuesParser::new(<Role as strum::VariantNames>::VARIANTS).try_map(|role| role.parse())
 }

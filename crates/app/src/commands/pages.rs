@@ -45,7 +45,7 @@ pages!(
 );
 
 #[derive(clap::Args)]
-pub(super) struct Paging {
+pub(crate) struct Paging {
     /// How many on a page, up to 1,000
     #[arg(long, short = 'n', visible_alias = "page-size", default_value_t = 50, value_parser = positive())]
     limit: i32,

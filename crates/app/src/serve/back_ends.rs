@@ -44,7 +44,7 @@ impl Process {
             async move { store.ping().await }
         };
         self.health.depend_on("database", Need::Vital, &self.tasks, check).await;
-        Ok(store)
+        Ok(store.with_quotas(self.args.access.quotas()))
     }
 
     /// A database that starts late is waited for. One that refuses us will not change its mind.

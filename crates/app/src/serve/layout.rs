@@ -15,6 +15,9 @@ use crate::{
 };
 
 const INTERNAL_KEY: &str = "SCRUBJAY_INTERNAL_KEY";
+/// During a rotation these are accepted too.
+const OTHER_INTERNAL_KEY: &str = "SCRUBJAY_OTHER_INTERNAL_KEY";
+pub(super) const OTHER_SECRET: &str = "SCRUBJAY_OTHER_SECRET";
 
 pub(super) struct Layout {
     roles: Vec<Role>,
@@ -31,14 +34,18 @@ impl Layout {
         let all = Role::value_variants().iter().copied();
         let roles = all.filter(|role| args.roles.is_empty() || args.roles.contains(role)).collect();
         let (shared_key, secret) = (secret_in(INTERNAL_KEY)?, configured_secret()?);
+        let (other_key, other_secret) = (secret_in(OTHER_INTERNAL_KEY)?, secret_in(OTHER_SECRET)?);
+        let is_secret =
+            |key: &Option<String>| key.is_some() && [&secret, &other_secret].contains(&key);
         ensure!(
-            shared_key.is_none() || shared_key != secret,
+            !is_secret(&shared_key) && !is_secret(&other_key),
             invalid(format!("{INTERNAL_KEY} must differ from SCRUBJAY_SECRET")),
         );
         let mut layout = Self {
             roles,
             takes_internal_calls: shared_key.is_some(),
-            internal_key: Signer::new(&shared_key.map_or_else(random_secret, Ok)?)?,
+            internal_key: Signer::new(&shared_key.map_or_else(random_secret, Ok)?)?
+                .also_accepting(other_key.as_deref())?,
             needs_folder: false,
             listeners: Vec::new(),
         };

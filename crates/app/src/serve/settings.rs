@@ -110,6 +110,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     pub(super) activity: super::activity::Args,
     #[command(flatten)]
+    pub(super) access: super::access::Args,
+    #[command(flatten)]
     pub(super) back_ends: BackEnds,
     #[command(flatten)]
     pub(super) peers: PeerUrls,

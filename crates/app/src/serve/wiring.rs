@@ -4,6 +4,7 @@ use std::future::ready;
 
 use anyhow::Result;
 use axum::{Router, extract::Request, response::IntoResponse as _};
+use itertools::Itertools as _;
 use scrubjay_consolidator::Schedule;
 use scrubjay_core::{Error, ErrorKind, token::Signer};
 use scrubjay_gateway::{Gateway, Identity, refuse};
@@ -14,17 +15,21 @@ use scrubjay_store::Store;
 use tonic::{body::Body, service::Routes};
 use tower::ServiceExt as _;
 
-use super::{Process, listeners::ProfilePort, settings::Role, tls};
+use super::{Process, layout::OTHER_SECRET, listeners::ProfilePort, settings::Role, tls};
+use crate::data_folder::secret_in;
 
 /// The gRPC services that each role serves.
-const SERVICES: [(Role, &str); 14] = [
+const SERVICES: [(Role, &str); 17] = [
     (Role::Ingest, "scrubjay.v1.IngestService"),
+    (Role::Ingest, "scrubjay.v1.AccessService"),
     (Role::Ingest, "scrubjay.v1.JobService"),
     (Role::Ingest, "scrubjay.v1.KnowledgeService"),
     (Role::Ingest, "scrubjay.v1.ActivityService"),
     (Role::Ingest, "scrubjay.v1.TopicService"),
     (Role::Ingest, "scrubjay.internal.v1.ChangeService"),
     (Role::Ingest, "scrubjay.internal.v1.ModelService"),
+    (Role::Ingest, "scrubjay.internal.v1.AdmissionService"),
+    (Role::Search, "scrubjay.internal.v1.AdmissionService"),
     (Role::Search, "scrubjay.v1.SearchService"),
     (Role::Search, "scrubjay.internal.v1.LikenessService"),
     (Role::Search, "scrubjay.internal.v1.MeaningService"),
@@ -95,6 +100,7 @@ impl Process {
                 extractor,
                 args.crawling.open()?,
                 args.activity.policy()?,
+                args.access.audit_kept_for(),
                 tasks,
             ));
         }
@@ -136,7 +142,8 @@ impl Process {
     /// The services here, as other processes call them.
     fn internal_routes(&self, mut services: Services) -> Result<Router> {
         let mut router = scrubjay_gateway::reflection()?;
-        for (role, service) in SERVICES.into_iter().filter(|&(role, _)| self.layout.runs(role)) {
+        let here = SERVICES.into_iter().filter(|&(role, _)| self.layout.runs(role));
+        for (role, service) in here.unique_by(|&(_, service)| service) {
             let transport = transport_of(role, &mut services).clone();
             let forward = async move |request: Request| {
                 let outcome = transport.oneshot(request.map(Body::new)).await;
@@ -168,13 +175,17 @@ impl Process {
         let identity = if self.args.no_auth {
             Identity::Local { alias: self.args.default_user.name()? }
         } else {
-            Identity::Tokens(Signer::new(&self.args.data.secret()?)?)
+            Identity::Tokens(
+                Signer::new(&self.args.data.secret()?)?
+                    .also_accepting(secret_in(OTHER_SECRET)?.as_deref())?,
+            )
         };
         let gateway = Gateway::new(scrubjay_gateway::Config {
             peers,
             identity,
             allowed_hosts: self.args.allowed_hosts.clone(),
             max_in_flight: self.args.max_in_flight,
+            rate_limits: self.args.access.rate_limits(),
         })?;
         profiles.iter().for_each(|profile| profile.serve(&gateway));
         Ok(gateway.router()?)

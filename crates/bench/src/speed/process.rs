@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::{Context as _, Result, bail, ensure};
-use scrubjay_core::token::Signer;
+use scrubjay_core::{Principal, token::Signer};
 use tokio::{
     process::{Child, Command},
     time::sleep,
@@ -106,6 +106,10 @@ impl Launcher {
 impl Process {
     pub(super) fn user(&self, name: &str) -> Result<User<'_>> {
         Ok(self.server.user(principal(name)?))
+    }
+
+    pub(super) fn user_of(&self, tenant: &str, name: &str) -> Result<User<'_>> {
+        Ok(self.server.user(Principal { tenant: tenant.parse()?, ..principal(name)? }))
     }
 
     /// Waits for a recall that is not degraded, and returns the time since the launch.

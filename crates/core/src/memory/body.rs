@@ -105,6 +105,10 @@ impl Body {
         }
     }
 
+    pub fn audience(&self) -> (Visibility, Option<&ProjectId>) {
+        (self.visibility, self.project.as_ref())
+    }
+
     pub fn pool(&self, owner: &UserId) -> Pool {
         match (self.visibility, &self.project) {
             (Visibility::Private, _) => Pool::User(owner.clone()),

@@ -8,7 +8,7 @@ use scrubjay_core::{
     bus::{Notice, Step},
     time,
 };
-use scrubjay_store::Store;
+use scrubjay_store::{Store, Sweep};
 use tokio::time::{Instant, sleep_until, timeout_at};
 
 pub(super) const SWEEP_INTERVAL: Duration = Duration::from_millis(500);
@@ -19,6 +19,7 @@ const LINGER: Duration = Duration::from_millis(50);
 
 pub(super) struct Feed {
     notices: BoxStream<'static, Notice>,
+    sweep: Sweep,
     next_sweep: Instant,
     was_busy: bool,
 }
@@ -32,7 +33,7 @@ pub(super) struct Batch {
 
 impl Feed {
     pub(super) fn new(notices: BoxStream<'static, Notice>) -> Self {
-        Self { notices, next_sweep: Instant::now(), was_busy: false }
+        Self { notices, sweep: Sweep::default(), next_sweep: Instant::now(), was_busy: false }
     }
 
     pub(super) async fn next(&mut self, step: Step, size: usize, store: &Store) -> Result<Batch> {
@@ -43,7 +44,7 @@ impl Feed {
                 Some(notice) = self.notices.next() => break self.gather(notice, size, linger_until).await,
                 () = sleep_until(self.next_sweep) => {}
             }
-            let ids = store.due_work(step, size, time::now()).await?;
+            let ids = store.due_work(step, &mut self.sweep, size, time::now()).await?;
             if ids.len() < size {
                 self.next_sweep = Instant::now() + SWEEP_INTERVAL;
             }

@@ -24,6 +24,7 @@ const SCRIPTS: &[(&str, &str)] = &scripts![
     "0005_knowledge",
     "0006_activity",
     "0007_topics",
+    "0008_access",
 ];
 
 pub(super) const LATEST_VERSION: usize = SCRIPTS.len();

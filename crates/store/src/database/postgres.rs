@@ -32,11 +32,11 @@ impl Store {
         let owner = owner.map_err(|error| error.at("the migration URL"))?;
         let identity = schema::prepare(&service, owner.as_ref()).await?;
         let writers = connections.div_ceil(3).max(1);
-        let store = Self {
-            readers: connections::pool(&service, connections.saturating_sub(writers).max(1)),
-            writers: connections::pool(&service, writers),
-            engine: Engine::Postgres(Transactions::new(&identity)),
-        };
+        let store = Self::new(
+            connections::pool(&service, connections.saturating_sub(writers).max(1)),
+            connections::pool(&service, writers),
+            Engine::Postgres(Transactions::new(&identity)),
+        );
         store.require_row_security().await?;
         Ok(store)
     }

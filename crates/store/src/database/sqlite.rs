@@ -38,7 +38,7 @@ impl Store {
         migrator(Dialect::Sqlite).run(&writers).await.map_err(Error::internal)?;
         writers.execute(include_str!("statistics.sql")).await.map_err(fault)?;
         let readers = pool(connections).await.map_err(fault)?;
-        let store = Self { readers, writers, engine: Engine::Sqlite(Default::default()) };
+        let store = Self::new(readers, writers, Engine::Sqlite(Default::default()));
         store.release_all_leases().await?;
         Ok(store)
     }

@@ -1,14 +1,14 @@
 //! Who may see a memory, as SQL. Every query that answers a caller goes through here.
 
 use jiff::Timestamp;
-use scrubjay_core::{Moment, ProjectFilter, UserId};
+use scrubjay_core::{Moment, Principal, ProjectFilter, ProjectId, Role};
 
 use crate::sql::{Sql, sql};
 
 /// What one user sees of the graph: the memories that its rows must come from.
 #[derive(Debug, Clone)]
 pub struct Lens {
-    pub user: UserId,
+    pub caller: Principal,
     pub moment: Moment,
     pub project: ProjectFilter,
 }
@@ -26,7 +26,7 @@ impl Lens {
 
     /// The condition on the memory `m`.
     pub(super) fn admits(&self) -> Sql {
-        let (user, moment) = (Sql::from(&self.user), &self.moment);
+        let (user, moment) = (Viewer::from(&self.caller), &self.moment);
         let holding = || {
             sql!(
                 "(m.valid_to IS NULL OR m.valid_to > ?) AND NOT ?",
@@ -63,23 +63,71 @@ pub(super) fn in_project(project: &ProjectFilter) -> Option<Sql> {
     }
 }
 
+/// Whose eyes a query looks through.
+pub(super) struct Viewer {
+    user: Sql,
+    only: Option<ProjectId>,
+}
+
+impl From<&Principal> for Viewer {
+    fn from(caller: &Principal) -> Self {
+        Self { user: Sql::from(&caller.user), only: caller.project.clone() }
+    }
+}
+
+impl Viewer {
+    /// The owner of the memory `m`.
+    pub(super) fn owner() -> Self {
+        Self { user: sql!("m.owner"), only: None }
+    }
+
+    /// The condition that a row with a visibility, an owner and a project is in one of their pools.
+    pub(super) fn sees(&self, row: &Sql) -> Sql {
+        sql!(
+            "CASE ?.visibility WHEN 'shared' THEN ? ELSE ?.owner = ? END ?",
+            row.clone(),
+            self.is_let_into(row, Role::Reader),
+            row.clone(),
+            self.user.clone(),
+            self.reaches(row),
+        )
+    }
+
+    /// The condition that they have `role` for a row that belongs to its project.
+    pub(super) fn has_role(&self, row: &Sql, role: Role) -> Sql {
+        sql!("? ?", self.is_let_into(row, role), self.reaches(row))
+    }
+
+    fn is_let_into(&self, row: &Sql, role: Role) -> Sql {
+        sql!(
+            "(?.project = '' OR NOT EXISTS (SELECT 1 FROM projects p \
+                WHERE p.tenant = ?.tenant AND p.id = ?.project AND p.restricted = 1 AND NOT EXISTS (\
+                    SELECT 1 FROM members g WHERE g.tenant = p.tenant AND g.project = p.id AND g.owner = ? ?)))",
+            row.clone(),
+            row.clone(),
+            row.clone(),
+            self.user.clone(),
+            if role > Role::Reader { sql!("AND g.role <> 'reader'") } else { Sql::default() },
+        )
+    }
+
+    fn reaches(&self, row: &Sql) -> Sql {
+        self.only
+            .as_ref()
+            .map(|only| sql!("AND ?.project = ?", row.clone(), only))
+            .unwrap_or_default()
+    }
+}
+
 /// The condition that `user` may see the row `memory` at `now`.
-pub(super) fn visible(memory: &Sql, user: &Sql, now: Timestamp) -> Sql {
+pub(super) fn visible(memory: &Sql, user: &Viewer, now: Timestamp) -> Sql {
     let row = || memory.clone();
-    sql!(
-        "(?.visibility = 'shared' OR ?.owner = ?) AND (?.expires_at IS NULL OR ?.expires_at > ?)",
-        row(),
-        row(),
-        user.clone(),
-        row(),
-        row(),
-        now,
-    )
+    sql!("? AND (?.expires_at IS NULL OR ?.expires_at > ?)", user.sees(memory), row(), row(), now)
 }
 
 /// The `FROM` and `WHERE` of the supersessions `s` of the memory `m` that stood at a moment, by any
 /// memory `n` that `user` may see.
-pub(super) fn replacements(user: &Sql, moment: &Moment) -> Sql {
+pub(super) fn replacements(user: &Viewer, moment: &Moment) -> Sql {
     let standing = match moment.known_at {
         None => sql!("s.undone_at IS NULL"),
         Some(time) => {
@@ -94,6 +142,6 @@ pub(super) fn replacements(user: &Sql, moment: &Moment) -> Sql {
     )
 }
 
-pub(super) fn is_replaced(user: &Sql, moment: &Moment) -> Sql {
+pub(super) fn is_replaced(user: &Viewer, moment: &Moment) -> Sql {
     sql!("EXISTS (SELECT 1 ? AND s.effective_at <= ?)", replacements(user, moment), moment.at())
 }

@@ -4,6 +4,7 @@ use itertools::Itertools as _;
 use scrubjay_core::{Pool, ProjectId, Result, TenantId, UserId, bus::Step};
 use uuid::Uuid;
 
+use super::projects::is_open_to;
 use crate::{
     Durability, Reader, Store,
     row::Row,
@@ -66,10 +67,11 @@ impl Reader {
     /// What every recall has to know first, in one round trip.
     pub async fn outlook(&mut self, user: &UserId) -> Result<Outlook> {
         let query = sql!(
-            "SELECT id FROM projects WHERE tenant = ? \
+            "SELECT id FROM projects p WHERE tenant = ? AND ? \
              UNION ALL SELECT NULL WHERE EXISTS (\
                 SELECT 1 FROM outbox WHERE tenant = ? AND owner = ? AND step IN ?)",
             &self.tenant,
+            is_open_to(user),
             &self.tenant,
             user,
             Sql::list([Step::Index, Step::Embed, Step::Graph]),

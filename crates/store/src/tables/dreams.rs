@@ -7,6 +7,7 @@ use scrubjay_core::{
     graph::{Entity, EntityKey},
 };
 
+use super::access::Viewer;
 use super::{
     memories::{read, select},
     selection::walks_tenant,
@@ -130,7 +131,7 @@ impl Reader {
         for sources in sources.chunks(SOURCES_PER_STATEMENT) {
             let query = sql!(
                 "? AND m.kind = ? AND ? AND ?",
-                select(&tenant, &sql!("m.owner"), now),
+                select(&tenant, &Viewer::owner(), now),
                 Kind::Reflection,
                 walks_tenant(),
                 may_cite(sources),

@@ -3,11 +3,14 @@
 mod frontier;
 
 use jiff::Timestamp;
-use scrubjay_core::{Error, Facet, Filter, JobId, Kind, ProjectId, Result, UserId, Visibility};
+use scrubjay_core::{
+    Error, Facet, Filter, JobId, Kind, Principal, ProjectId, Result, UserId, Visibility,
+};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 pub use self::frontier::{Outcome, Stop, Visit};
+use super::access::Viewer;
 use crate::{
     Reader, Selection, Writer,
     row::Row,
@@ -49,72 +52,64 @@ pub struct Origin {
 }
 
 impl Base {
-    /// Its chunks, as its owner sees them.
-    pub fn chunks(&self, now: Timestamp) -> Selection {
+    pub fn audience(&self) -> (Visibility, Option<&ProjectId>) {
+        (self.visibility, self.project.as_ref())
+    }
+
+    /// Those of its chunks that the caller may see.
+    pub fn chunks(&self, caller: &Principal, now: Timestamp) -> Selection {
         let labels = vec![vec![Facet::KnowledgeBase.label(&self.name)]];
         let filter = Filter { kinds: vec![Kind::Chunk], labels, ..Filter::default() };
-        Selection { filter, only_own: true, ..Selection::all(&self.owner, now) }
+        Selection { filter, owner: Some(self.owner.clone()), ..Selection::all(caller, now) }
     }
 }
 
 impl Reader {
-    /// The base that `user` knows by this name: their own, or else a shared one.
-    pub async fn base_named(&mut self, user: &UserId, name: &str) -> Result<Option<Base>> {
-        let rest = sql!("AND name = ? ORDER BY owner <> ?, id LIMIT 1", name, user);
-        Ok(self.select_bases(user, rest).await?.pop())
+    /// The base that the caller knows by this name: their own, or else a shared one.
+    pub async fn base_named(&mut self, caller: &Principal, name: &str) -> Result<Option<Base>> {
+        let rest = sql!("AND name = ? ORDER BY owner <> ?, id LIMIT 1", name, &caller.user);
+        Ok(self.select_bases(caller, rest).await?.pop())
     }
 
-    pub async fn base(&mut self, user: &UserId, id: Uuid) -> Result<Option<Base>> {
-        Ok(self.select_bases(user, sql!("AND id = ?", id)).await?.pop())
+    pub async fn base(&mut self, caller: &Principal, id: Uuid) -> Result<Option<Base>> {
+        Ok(self.select_bases(caller, sql!("AND id = ?", id)).await?.pop())
     }
 
-    /// The bases that `user` may see with ids below `before`, newest first.
+    /// The bases that the caller may see with ids below `before`, newest first.
     pub async fn bases(
         &mut self,
-        user: &UserId,
+        caller: &Principal,
         before: Option<Uuid>,
         limit: usize,
     ) -> Result<Vec<Base>> {
         let before = before.map(|id| sql!("AND id < ?", id)).unwrap_or_default();
-        self.select_bases(user, sql!("? ORDER BY id DESC LIMIT ?", before, limit)).await
+        self.select_bases(caller, sql!("? ORDER BY id DESC LIMIT ?", before, limit)).await
     }
 
-    /// How many of a base's chunks `user` may see.
-    pub async fn count_chunks(
-        &mut self,
-        base: &Base,
-        user: &UserId,
-        now: Timestamp,
-    ) -> Result<i32> {
-        let mut chunks = base.chunks(now);
-        chunks.filter.visibility = (*user != base.owner).then_some(Visibility::Shared);
-        self.count(&chunks).await
-    }
-
-    async fn select_bases(&mut self, user: &UserId, rest: Sql) -> Result<Vec<Base>> {
+    async fn select_bases(&mut self, caller: &Principal, rest: Sql) -> Result<Vec<Base>> {
         let query = sql!(
-            "SELECT body FROM knowledge_bases WHERE tenant = ? AND (visibility = 'shared' OR owner = ?) ?",
+            "SELECT body FROM knowledge_bases b WHERE tenant = ? AND ? ?",
             &self.tenant,
-            user,
+            Viewer::from(caller).sees(&sql!("b")),
             rest,
         );
-        let read =
-            |row: &mut Row| serde_json::from_str(&row.next::<String>()?).map_err(Error::internal);
-        self.session.fetch(query, read).await
+        self.session.fetch(query, Row::next).await
     }
 }
 
 impl Writer {
     pub async fn save_base(&mut self, base: &Base) -> Result<()> {
         self.register_tenant().await?;
+        self.touch("knowledge_base", [base.id]);
         let statement = sql!(
-            "INSERT INTO knowledge_bases (tenant, id, owner, name, visibility, body) VALUES (?, ?, ?, ?, ?, ?) \
-             ON CONFLICT (tenant, id) DO UPDATE SET body = excluded.body",
+            "INSERT INTO knowledge_bases (tenant, id, owner, name, visibility, project, body) VALUES (?, ?, ?, ?, ?, ?, ?) \
+             ON CONFLICT (tenant, id) DO UPDATE SET owner = excluded.owner, body = excluded.body",
             &self.tenant,
             base.id,
             &base.owner,
             &base.name,
             base.visibility,
+            base.project.as_ref().map_or("", ProjectId::as_str),
             serde_json::to_string(base).map_err(Error::internal)?,
         );
         self.session.execute(statement).await.map(drop)
@@ -122,6 +117,7 @@ impl Writer {
 
     /// Its chunks are the caller's to erase.
     pub async fn delete_base(&mut self, id: Uuid) -> Result<()> {
+        self.touch("knowledge_base", [id]);
         let statement =
             sql!("DELETE FROM knowledge_bases WHERE tenant = ? AND id = ?", &self.tenant, id);
         self.session.execute(statement).await.map(drop)

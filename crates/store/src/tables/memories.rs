@@ -5,11 +5,11 @@ use std::{collections::HashMap, ops::RangeInclusive};
 use itertools::Itertools as _;
 use jiff::Timestamp;
 use scrubjay_core::{
-    Digest, Error, Memory, MemoryId, Moment, Replacement, Result, TenantId, UserId,
+    Digest, Error, Memory, MemoryId, Moment, Principal, Replacement, Result, TenantId, UserId,
     lifecycle::Retention,
 };
 
-use super::access::{replacements, visible};
+use super::access::{Viewer, replacements, visible};
 use crate::{
     Reader, Selection,
     row::Row,
@@ -19,30 +19,38 @@ use crate::{
 const SIFTED_AT_ONCE: usize = 200;
 
 impl Reader {
-    /// The memory, or the same error whether it is missing or hidden from `user`.
-    pub async fn get(&mut self, user: &UserId, id: MemoryId, now: Timestamp) -> Result<Memory> {
-        self.get_many(user, &[id], now).await?.remove(&id).ok_or_else(|| Error::no_such_memory(id))
+    /// The memory, or the same error whether it is missing or hidden from the caller.
+    pub async fn get(
+        &mut self,
+        caller: &Principal,
+        id: MemoryId,
+        now: Timestamp,
+    ) -> Result<Memory> {
+        self.get_many(caller, &[id], now)
+            .await?
+            .remove(&id)
+            .ok_or_else(|| Error::no_such_memory(id))
     }
 
-    /// Those of `ids` that `user` may see.
+    /// Those of `ids` that the caller may see.
     pub async fn get_many(
         &mut self,
-        user: &UserId,
+        caller: &Principal,
         ids: &[MemoryId],
         now: Timestamp,
     ) -> Result<HashMap<MemoryId, Memory>> {
-        self.get_many_at(user, ids, &Moment::present(now)).await
+        self.get_many_at(caller, ids, &Moment::present(now)).await
     }
 
     /// The same, as they were recorded at the moment's `known_at`. Whether they held then is the
     /// caller's to check.
     pub async fn get_many_at(
         &mut self,
-        user: &UserId,
+        caller: &Principal,
         ids: &[MemoryId],
         moment: &Moment,
     ) -> Result<HashMap<MemoryId, Memory>> {
-        let (tenant, reader) = (self.tenant.clone(), Sql::from(user));
+        let (tenant, reader) = (self.tenant.clone(), Viewer::from(caller));
         let query = |ids| {
             sql!(
                 "SELECT ? FROM memories m WHERE m.tenant = ? AND m.id IN ? AND ?",
@@ -55,7 +63,7 @@ impl Reader {
         let mut memories = HashMap::with_capacity(ids.len());
         for memory in self.session.fetch_by(ids, query, |row| read(&tenant, row)).await? {
             let then = match moment.known_at.filter(|&time| time < memory.updated_at) {
-                Some(time) => self.version_at(user, memory, time).await?,
+                Some(time) => self.version_at(caller, memory, time).await?,
                 None => Some(memory),
             };
             memories.extend(then.map(|memory| (memory.id, memory)));
@@ -65,13 +73,13 @@ impl Reader {
 
     async fn version_at(
         &mut self,
-        user: &UserId,
+        caller: &Principal,
         current: Memory,
         time: Timestamp,
     ) -> Result<Option<Memory>> {
         let then = self.earlier(&current, sql!("updated_at <= ?", time), 1).await?.pop();
         // Only the owner reads earlier versions, which may hold what was edited out or never shared.
-        Ok(then.and_then(|then| match current.owner == *user {
+        Ok(then.and_then(|then| match current.owner == caller.user {
             true => Some(Memory { superseded_by: current.superseded_by, ..then }),
             false => (then.pool() == current.pool() && then.body.content == current.body.content)
                 .then_some(current),
@@ -88,15 +96,15 @@ impl Reader {
         Ok(rows.into_iter().collect())
     }
 
-    /// What `user` may see of a thread, at these positions, in order.
+    /// What the caller may see of a thread, at these positions, in order.
     pub async fn thread_part(
         &mut self,
-        user: &UserId,
+        caller: &Principal,
         thread_key: Digest,
         positions: RangeInclusive<u32>,
         now: Timestamp,
     ) -> Result<Vec<Memory>> {
-        let (tenant, user) = (self.tenant.clone(), Sql::from(user));
+        let (tenant, user) = (self.tenant.clone(), Viewer::from(caller));
         let query = sql!(
             "? AND m.thread_key = ? AND m.position BETWEEN ? AND ? AND ? ORDER BY m.position",
             select(&tenant, &user, now),
@@ -140,7 +148,7 @@ impl Reader {
         let tenant = self.tenant.clone();
         let query = sql!(
             "? AND ? ? ORDER BY m.id DESC LIMIT ?",
-            select(&tenant, &Sql::from(&selection.user), selection.now),
+            select(&tenant, &Viewer::from(&selection.caller), selection.now),
             selection.condition(),
             before.map(|id| sql!("AND m.id < ?", id)).unwrap_or_default(),
             limit,
@@ -169,7 +177,7 @@ impl Reader {
     /// Memories as their owners see them, expired ones too. Access is the caller's to check.
     pub async fn load(&mut self, ids: &[MemoryId], now: Timestamp) -> Result<Vec<Memory>> {
         let tenant = self.tenant.clone();
-        let query = |ids| sql!("? AND m.id IN ?", select(&tenant, &sql!("m.owner"), now), ids);
+        let query = |ids| sql!("? AND m.id IN ?", select(&tenant, &Viewer::owner(), now), ids);
         self.session.fetch_by(ids, query, |row| read(&tenant, row)).await
     }
 
@@ -181,7 +189,7 @@ impl Reader {
     ) -> Result<Vec<Memory>> {
         let tenant = self.tenant.clone();
         let query = |fingerprints| {
-            sql!("? AND m.fingerprint IN ?", select(&tenant, &sql!("m.owner"), now), fingerprints)
+            sql!("? AND m.fingerprint IN ?", select(&tenant, &Viewer::owner(), now), fingerprints)
         };
         self.session.fetch_by(fingerprints, query, |row| read(&tenant, row)).await
     }
@@ -197,7 +205,7 @@ impl Reader {
         let query = |ids| {
             sql!(
                 "? AND m.former_id IN ? AND m.owner = ?",
-                select(&tenant, &sql!("m.owner"), now),
+                select(&tenant, &Viewer::owner(), now),
                 ids,
                 owner
             )
@@ -264,7 +272,7 @@ impl Reader {
 }
 
 /// Selects what [`read`] reads, up to a `WHERE` that holds the tenant's condition.
-pub(super) fn select(tenant: &TenantId, user: &Sql, now: Timestamp) -> Sql {
+pub(super) fn select(tenant: &TenantId, user: &Viewer, now: Timestamp) -> Sql {
     sql!(
         "SELECT ? FROM memories m WHERE m.tenant = ?",
         columns(user, &Moment::present(now)),
@@ -273,7 +281,7 @@ pub(super) fn select(tenant: &TenantId, user: &Sql, now: Timestamp) -> Sql {
 }
 
 /// The columns of the memory `m`, with its replacement as `user` sees it.
-pub(super) fn columns(user: &Sql, moment: &Moment) -> Sql {
+pub(super) fn columns(user: &Viewer, moment: &Moment) -> Sql {
     sql!(
         "m.id, m.version, m.owner, m.body, m.position, m.recorded_at, m.updated_at, \
          m.fading, m.stability, m.recall_count, m.reinforced_at, \

@@ -1,9 +1,11 @@
 //! Writing memories and their versions.
 
-use itertools::Itertools as _;
-use scrubjay_core::{Error, Memory, MemoryId, Pool, Result};
+use std::collections::HashMap;
 
-use super::selection::tag_column;
+use itertools::Itertools as _;
+use scrubjay_core::{Error, Memory, MemoryId, Result, Visibility};
+
+use super::{accounts::Weighing, selection::tag_column};
 use crate::{
     Writer,
     sql::{Sql, sql},
@@ -37,6 +39,9 @@ impl Writer {
             )
         };
         self.session.insert(rows, statement).await?;
+        let ids = memories.iter().map(|memory| memory.id).collect_vec();
+        self.touch("memory", &ids);
+        self.weigh(&ids, Weighing::Added).await?;
         for memory in memories {
             self.file_topic(memory, None).await?;
         }
@@ -53,17 +58,24 @@ impl Writer {
             &self.tenant,
             memory.id,
         );
+        self.touch("memory", [memory.id]);
+        self.weigh(&[memory.id], Weighing::Removed).await?;
         self.session.execute(statement).await?;
+        self.weigh(&[memory.id], Weighing::Added).await?;
         let former_name = self.unfile_topic(memory.id).await?;
         self.file_topic(memory, former_name).await
     }
 
     pub async fn keep_versions(&mut self, earlier: &[Memory]) -> Result<()> {
-        let row = |memory: &Memory| {
-            let Memory { id, version, updated_at, .. } = memory;
-            Ok(sql!("(?, ?, ?, ?, ?)", &self.tenant, id, *version, *updated_at, json(memory)?))
-        };
-        let rows = earlier.iter().map(row).collect::<Result<_>>()?;
+        let (mut rows, mut bytes) = (Vec::new(), HashMap::new());
+        for memory @ Memory { id, owner, version, updated_at, .. } in earlier {
+            let body = json(memory)?;
+            *bytes.entry(owner).or_default() += body.len();
+            rows.push(sql!("(?, ?, ?, ?, ?)", &self.tenant, id, *version, *updated_at, body));
+        }
+        for (owner, bytes) in bytes {
+            self.charge(owner, bytes).await?;
+        }
         let statement = |rows| {
             sql!(
                 "INSERT INTO versions (tenant, memory_id, version, updated_at, body) VALUES ?",
@@ -76,6 +88,8 @@ impl Writer {
     /// Deletes memories. Every row that came from them, or points at them, goes too.
     pub async fn delete_memories(&mut self, ids: &[MemoryId]) -> Result<()> {
         let tenant = self.tenant.clone();
+        self.touch("memory", ids);
+        self.weigh(ids, Weighing::Removed).await?;
         self.session
             .execute_by(ids, |ids| {
                 sql!("DELETE FROM memories WHERE tenant = ? AND id IN ?", &tenant, ids)
@@ -86,22 +100,16 @@ impl Writer {
     }
 
     /// Timed passes and backups reach only the tenants that are listed.
-    pub(super) async fn register_tenant(&mut self) -> Result<()> {
+    pub(crate) async fn register_tenant(&mut self) -> Result<()> {
         let statement =
             sql!("INSERT INTO tenants (id) VALUES (?) ON CONFLICT DO NOTHING", &self.tenant);
         self.session.execute(statement).await.map(drop)
     }
 
     async fn open_pools(&mut self, memories: &[&Memory]) -> Result<()> {
-        let project = |pool| match pool {
-            Pool::Project(id) => Some(sql!("(?, ?)", &self.tenant, &id)),
-            Pool::User(_) | Pool::Tenant => None,
-        };
-        let rows =
-            memories.iter().map(|memory| memory.pool()).unique().filter_map(project).collect();
-        let statement =
-            |rows| sql!("INSERT INTO projects (tenant, id) VALUES ? ON CONFLICT DO NOTHING", rows);
-        self.session.insert(rows, statement).await
+        let shared = memories.iter().filter(|memory| memory.body.visibility == Visibility::Shared);
+        let projects = shared.filter_map(|memory| memory.body.project.as_ref()).unique();
+        self.open_projects(projects.collect_vec()).await
     }
 }
 

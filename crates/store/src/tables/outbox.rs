@@ -14,7 +14,7 @@ use scrubjay_core::{MemoryId, Result, TenantId, UserId, bus::Step, embedder::Mod
 
 pub use self::{
     depths::QueueDepth,
-    leases::{Lease, Leased, Verdict},
+    leases::{Lease, Leased, Sweep, Verdict},
 };
 use super::selection::walks_tenant;
 use crate::{

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use scrubjay_core::{Kind, Memory, MemoryId, Result, UserId, lifecycle::Fading};
 
+use super::access::Viewer;
 use super::{
     memories::{read, select},
     selection::walks_tenant,
@@ -37,7 +38,7 @@ impl Reader {
         let tenant = self.tenant.clone();
         let query = sql!(
             "? AND m.reinforced_at IS NOT NULL AND ? ORDER BY m.reinforced_at DESC, m.id DESC LIMIT ?",
-            select(&tenant, &Sql::from(&selection.user), selection.now),
+            select(&tenant, &Viewer::from(&selection.caller), selection.now),
             selection.condition(),
             limit,
         );

@@ -1,9 +1,9 @@
 //! Which memories a list, a count or a bulk change is about.
 
 use jiff::Timestamp;
-use scrubjay_core::{Filter, MemoryId, Moment, State, UserId};
+use scrubjay_core::{Filter, MemoryId, Moment, Principal, State, UserId};
 
-use super::access::{in_project, is_replaced, visible};
+use super::access::{Viewer, in_project, is_replaced, visible};
 use crate::{
     Sieve,
     sql::{Sql, sql},
@@ -12,7 +12,7 @@ use crate::{
 /// Some of the memories that one user may see.
 #[derive(Debug, Clone)]
 pub struct Selection {
-    pub user: UserId,
+    pub caller: Principal,
     pub now: Timestamp,
     pub filter: Filter,
     /// Any of these; empty for all.
@@ -22,7 +22,7 @@ pub struct Selection {
     /// Of its id, or the one that it was imported with.
     pub id_prefix: Option<String>,
     pub thread: Option<String>,
-    pub only_own: bool,
+    pub owner: Option<UserId>,
     pub only_pinned: bool,
     /// Leaves out what has a `valid_to` in the past.
     pub only_holding: bool,
@@ -30,21 +30,26 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Everything that `user` may see.
-    pub fn all(user: &UserId, now: Timestamp) -> Self {
+    /// Everything that the caller may see.
+    pub fn all(caller: &Principal, now: Timestamp) -> Self {
         Self {
-            user: user.clone(),
+            caller: caller.clone(),
             now,
             filter: Filter::default(),
             states: Vec::new(),
             ids: Vec::new(),
             id_prefix: None,
             thread: None,
-            only_own: false,
+            owner: None,
             only_pinned: false,
             only_holding: false,
             sieve: Sieve::default(),
         }
+    }
+
+    /// Those of them that the caller owns.
+    pub fn own(caller: &Principal, now: Timestamp) -> Self {
+        Self { owner: Some(caller.user.clone()), ..Self::all(caller, now) }
     }
 
     /// The condition on the memory `m`.
@@ -52,7 +57,7 @@ impl Selection {
         let Filter { project, kinds, labels, visibility, since, until } = &self.filter;
         let states = self.states.iter().map(|&state| self.in_state(state));
         let conditions = [
-            Some(visible(&sql!("m"), &Sql::from(&self.user), self.now)),
+            Some(visible(&sql!("m"), &Viewer::from(&self.caller), self.now)),
             self.ids.is_empty().then(walks_tenant),
             in_project(project),
             (!kinds.is_empty()).then(|| sql!("m.kind IN ?", Sql::list(kinds))),
@@ -66,7 +71,7 @@ impl Selection {
                 sql!("(m.id ? OR m.former_id ?)", range.clone(), range)
             }),
             self.thread.as_ref().map(|thread| sql!("m.thread = ?", thread)),
-            self.only_own.then(|| sql!("m.owner = ?", &self.user)),
+            self.owner.as_ref().map(|owner| sql!("m.owner = ?", owner)),
             self.only_pinned.then(|| sql!("m.pinned = 1")),
             self.only_holding.then(|| sql!("(m.valid_to IS NULL OR m.valid_to > ?)", self.now)),
         ];
@@ -79,7 +84,7 @@ impl Selection {
     }
 
     fn in_state(&self, state: State) -> Sql {
-        let replaced = is_replaced(&Sql::from(&self.user), &Moment::present(self.now));
+        let replaced = is_replaced(&Viewer::from(&self.caller), &Moment::present(self.now));
         match state {
             State::Active => sql!("m.archived = 0 AND NOT ?", replaced),
             State::Superseded => sql!("m.archived = 0 AND ?", replaced),

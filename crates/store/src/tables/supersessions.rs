@@ -1,7 +1,7 @@
 //! Which memory replaced which.
 
 use jiff::Timestamp;
-use scrubjay_core::{MemoryId, Result, UserId};
+use scrubjay_core::{MemoryId, Principal, Result};
 
 use super::access::visible;
 use crate::{
@@ -100,11 +100,11 @@ impl Writer {
         Ok(freed)
     }
 
-    /// Undoes the replacements of `old` that `user` can see, or only the one `by` a memory. Others'
+    /// Undoes the replacements of `old` that the caller can see, or only the one `by` a memory. Others'
     /// private corrections stand.
     pub async fn undo_supersessions(
         &mut self,
-        user: &UserId,
+        caller: &Principal,
         old: MemoryId,
         by: Option<MemoryId>,
         now: Timestamp,
@@ -118,7 +118,7 @@ impl Writer {
             &self.tenant,
             old,
             by.map(|new| sql!("AND new_id = ?", new)).unwrap_or_default(),
-            visible(&sql!("n"), &user.into(), now),
+            visible(&sql!("n"), &caller.into(), now),
         );
         self.session.execute(statement).await.map(drop)
     }

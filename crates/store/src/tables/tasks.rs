@@ -6,11 +6,12 @@ mod locks;
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    ProjectId, Result, UserId,
+    Principal, ProjectId, Result, Role,
     task::{Task, TaskId, TaskStatus},
 };
 
 pub use self::locks::LockKey;
+use super::access::Viewer;
 use crate::{
     Reader, Writer,
     row::Row,
@@ -51,14 +52,14 @@ impl TaskFilter {
 }
 
 impl Reader {
-    pub async fn task(&mut self, user: &UserId, id: &TaskId) -> Result<Option<Task>> {
-        Ok(self.select_tasks(user, sql!("AND t.id = ?", id)).await?.pop())
+    pub async fn task(&mut self, caller: &Principal, id: &TaskId) -> Result<Option<Task>> {
+        Ok(self.select_tasks(caller, Role::Reader, sql!("AND t.id = ?", id)).await?.pop())
     }
 
     /// Newest first, from below a time of creation and an id.
     pub async fn tasks(
         &mut self,
-        user: &UserId,
+        caller: &Principal,
         filter: &TaskFilter,
         before: Option<(Timestamp, String)>,
         limit: usize,
@@ -70,13 +71,13 @@ impl Reader {
             before.unwrap_or_default(),
             limit,
         );
-        self.select_tasks(user, rest).await
+        self.select_tasks(caller, Role::Reader, rest).await
     }
 
     /// The oldest task that is not meant for another actor. One in progress is meant for nobody.
     pub async fn oldest_task_for(
         &mut self,
-        user: &UserId,
+        caller: &Principal,
         actor: &str,
         filter: &TaskFilter,
     ) -> Result<Option<Task>> {
@@ -85,20 +86,24 @@ impl Reader {
             filter.condition(),
             actor,
         );
-        Ok(self.select_tasks(user, rest).await?.pop())
+        Ok(self.select_tasks(caller, Role::Writer, rest).await?.pop())
     }
 
-    /// The condition that a user may see the task `t`, which is the whole rule of access: a task is
-    /// seen by its project, and every project is open to all of its tenant.
-    fn task_is_open_to(&self, _user: &UserId) -> Sql {
-        sql!("t.tenant = ?", &self.tenant)
+    /// The condition that the caller has `role` for the task `t`, which belongs to its project.
+    fn task_is_open_to(&self, caller: &Principal, role: Role) -> Sql {
+        sql!("t.tenant = ? AND ?", &self.tenant, Viewer::from(caller).has_role(&sql!("t"), role))
     }
 
-    async fn select_tasks(&mut self, user: &UserId, rest: Sql) -> Result<Vec<Task>> {
+    async fn select_tasks(
+        &mut self,
+        caller: &Principal,
+        role: Role,
+        rest: Sql,
+    ) -> Result<Vec<Task>> {
         let query = sql!(
             "SELECT id, title, description, nullif(project, ''), status, assignee, retry_count, \
              version, creator, created_at, updated_at, lease_expires_at FROM tasks t WHERE ? ?",
-            self.task_is_open_to(user),
+            self.task_is_open_to(caller, role),
             rest,
         );
         let mut tasks = self.session.fetch(query, read).await?;
@@ -111,6 +116,8 @@ impl Writer {
     /// Adds a task without its dependencies. Returns false if its id is taken.
     pub async fn insert_task(&mut self, task: &Task) -> Result<bool> {
         self.register_tenant().await?;
+        self.open_projects(&task.project).await?;
+        self.touch("task", [&task.id]);
         let statement = sql!(
             "INSERT INTO tasks (tenant, id, title, description, project, status, assignee, \
              retry_count, version, creator, created_at, updated_at, lease_expires_at) \

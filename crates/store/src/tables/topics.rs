@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use scrubjay_core::{Kind, Memory, MemoryId, Moment, Pool, Result, Visibility};
 use scrubjay_topics::{FileName, index::Line};
 
+use super::access::Viewer;
 use super::memories::{columns, read};
 use crate::{
     Reader, Writer,
@@ -58,7 +59,7 @@ impl Reader {
     ) -> Result<Vec<(FileName, Memory)>> {
         let query = sql!(
             "SELECT t.file_name, ? ? AND ?",
-            columns(&sql!("m.owner"), &Moment::present(now)),
+            columns(&Viewer::owner(), &Moment::present(now)),
             self.in_folder(folder, now),
             condition,
         );

@@ -8,6 +8,7 @@ use scrubjay_core::{
     embedder::{Embedding, Model},
 };
 
+use super::access::Viewer;
 use super::memories;
 use crate::{
     Durability, Reader, Store, Writer,
@@ -65,7 +66,7 @@ impl Reader {
     ) -> Result<Vec<IndexSource>> {
         let tenant = self.tenant.clone();
         let columns =
-            sql!("?, v.components", memories::columns(&sql!("m.owner"), &Moment::present(now)));
+            sql!("?, v.components", memories::columns(&Viewer::owner(), &Moment::present(now)));
         let read = |row: &mut Row| {
             let (mark, memory) = (read_mark(row)?, memories::read(&tenant, row)?);
             let components: Option<Vec<u8>> = row.next()?;

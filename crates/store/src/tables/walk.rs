@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use scrubjay_core::{
-    Memory, MemoryId, Moment, Result, UserId,
+    Memory, MemoryId, Moment, Principal, Result,
     graph::{Relation, Tie},
 };
 
@@ -12,7 +12,7 @@ use crate::Reader;
 const MOST_REACHED: usize = 1_000;
 
 pub struct Walk<'a> {
-    pub user: &'a UserId,
+    pub caller: &'a Principal,
     /// It passes only through memories that held then.
     pub moment: Moment,
     /// Any of these; empty for all.
@@ -42,7 +42,7 @@ impl Reader {
             }
             for steps in steps.chunks(MOST_REACHED) {
                 let ids = Vec::from_iter(steps.iter().map(|&(id, _)| id));
-                let mut memories = self.get_many(walk.user, &ids, walk.moment.now).await?;
+                let mut memories = self.get_many(walk.caller, &ids, walk.moment.now).await?;
                 memories.retain(|_, memory| memory.held_at(&walk.moment));
                 for &(id, tie) in steps {
                     let Some(memory) = memories.remove(&id) else { continue };

@@ -51,6 +51,7 @@ on_every_engine! {
     ],
     outbox: [
         a_lease_keeps_others_off_until_it_runs_out,
+        sweeps_take_the_tenants_in_turn,
         finished_work_moves_on_to_the_next_step,
         work_that_changed_under_its_lease_runs_again,
         failed_work_waits_and_then_comes_due,

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Body, Digest, Memory, MemoryId, Moment, ProjectFilter, RunId, TenantId, UserId, Vector,
+    Body, Digest, Memory, MemoryId, Moment, Principal, ProjectFilter, RunId, TenantId, UserId,
+    Vector,
     bus::Step,
     embedder::{Embedding, Model},
     graph::{Entity, Fact, Link, Relation, Statements},
@@ -78,7 +79,7 @@ pub(crate) async fn save(store: &Store, memories: &[&Memory], steps: &[Step]) {
 
 /// The text of all that `ann` sees in a tenant, newest first.
 pub(crate) async fn contents(store: &Store, name: &str) -> Vec<String> {
-    let selection = Selection::all(&user("ann"), NOW);
+    let selection = Selection::all(&caller("ann"), NOW);
     let memories = read(store, name).await.list(&selection, None, 1_000).await.unwrap();
     memories.into_iter().map(|memory| memory.body.content).collect()
 }
@@ -96,8 +97,13 @@ pub(crate) fn link(from: MemoryId, to: MemoryId, strength: f64) -> Link {
     Link { from, to, relation: Relation::RelatesTo, strength }
 }
 
+/// The tenant is the session's, whatever this one says.
+pub(crate) fn caller(name: &str) -> Principal {
+    Principal::on_behalf_of(&tenant("acme"), &user(name))
+}
+
 pub(crate) fn lens(name: &str) -> Lens {
-    Lens { user: user(name), moment: Moment::present(NOW), project: ProjectFilter::Any }
+    Lens { caller: caller(name), moment: Moment::present(NOW), project: ProjectFilter::Any }
 }
 
 /// Names Osk, also called Oskar, and states one fact.

@@ -20,12 +20,13 @@ impl From<Error> for Fault {
 
 impl IntoResponse for Fault {
     fn into_response(self) -> Response {
+        let advice = problem::advice(&self.0);
         let Error { kind, message, .. } = problem::disclose(self.0);
         let status = match kind {
             ErrorKind::InvalidArgument => StatusCode::UNPROCESSABLE_ENTITY,
             other => problem::status_of(other),
         };
-        (status, problem::advice(kind), Json(json!({"detail": message}))).into_response()
+        (status, advice, Json(json!({"detail": message}))).into_response()
     }
 }
 

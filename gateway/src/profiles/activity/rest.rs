@@ -16,9 +16,9 @@ use tokio::sync::watch;
 use super::{
     Caps, Setup, capture, context, desk::Desk, fault::Fault, graph, recall, search, upkeep,
 };
-use crate::{Caller, body, mcp::tool::Arguments};
+use crate::{Caller, body, mcp::tool::Arguments, profiles::Routes};
 
-pub(super) fn router() -> Router {
+pub(super) fn router() -> Routes {
     let bundle = async |Posted(desk, it, caps)| answer(capture::bundle(desk, it, caps).await);
     let event = async |Posted(desk, it, caps)| answer(capture::event(desk, it, caps).await);
     let slice = async |Posted(desk, it, _)| answer(context::add_slice(desk, it).await);
@@ -33,7 +33,7 @@ pub(super) fn router() -> Router {
         async |desk, Path(id), Asked(it)| answer(recall::set_status(desk, id, it).await);
     let graph = async |desk, Asked(it)| answer(graph::data(desk, it).await);
     let config = async |Extension::<Setup>(setup)| Json(setup.config());
-    Router::new()
+    Routes::default()
         .route("/api/ingest/bundle", post(bundle))
         .route("/api/ingest/event", post(event))
         .route("/api/ingest/slice", post(slice))

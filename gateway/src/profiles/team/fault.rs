@@ -49,12 +49,13 @@ impl IntoResponse for Fault {
                 (StatusCode::UNPROCESSABLE_ENTITY, Json(json!({"detail": detail}))).into_response()
             }
             Self::Other(error) => {
+                let advice = problem::advice(&error);
                 let Error { kind, message, .. } = problem::disclose(error);
                 let body = match kind {
                     ErrorKind::Internal => json!({"error": "Internal server error"}),
                     _ => json!({"detail": message}),
                 };
-                (problem::status_of(kind), problem::advice(kind), Json(body)).into_response()
+                (problem::status_of(kind), advice, Json(body)).into_response()
             }
         }
     }

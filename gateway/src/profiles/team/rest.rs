@@ -1,7 +1,7 @@
 //! The routes.
 
 use axum::{
-    Extension, Json, RequestExt as _, Router,
+    Extension, Json, RequestExt as _,
     extract::{FromRequest, RawPathParams, Request},
     http::{Method, StatusCode},
     routing::{get, post},
@@ -20,11 +20,11 @@ use super::{
     task::{self, Task},
     value, write,
 };
-use crate::{Caller, body};
+use crate::{Caller, body, profiles::Routes};
 
-pub(super) fn router() -> Router {
+pub(super) fn router() -> Routes {
     let delete = async |call: Call| change::delete(call).await.map(Json);
-    Router::new()
+    Routes::default()
         .route(
             "/v1/memories",
             post(async |mut call: Call| write::conversation(&mut call).await.map(accepted))

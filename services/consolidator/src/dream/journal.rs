@@ -73,7 +73,12 @@ impl Dream<'_> {
     /// The reflections that no dream has ended, newest first.
     async fn journal(&self, place: &Place) -> Result<Vec<Memory>> {
         let all = self.visible(Some(place), &[Kind::Reflection]);
-        let own = Selection { only_own: true, only_holding: true, now: time::now(), ..all };
+        let own = Selection {
+            owner: Some(self.caller.user.clone()),
+            only_holding: true,
+            now: time::now(),
+            ..all
+        };
         let mut journal = self.read().await?.list(&own, None, MOST_READ).await?;
         journal.retain(is_dreamt);
         Ok(journal)
@@ -113,7 +118,7 @@ impl Dream<'_> {
     /// Whether the dreamer can read each of them still, in the same words.
     async fn still_read(&self, sources: &[Memory]) -> Result<bool> {
         let ids = sources.iter().map(|source| source.id).collect_vec();
-        let current = self.read().await?.get_many(&self.caller.user, &ids, time::now()).await?;
+        let current = self.read().await?.get_many(&self.caller, &ids, time::now()).await?;
         Ok(sources.iter().all(|Memory { id, body, .. }| {
             current.get(id).is_some_and(|it| {
                 (&it.body.title, &it.body.content) == (&body.title, &body.content)

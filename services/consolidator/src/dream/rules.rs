@@ -73,12 +73,12 @@ impl Dream<'_> {
 
     /// A conflict belongs to the place of the memory that raised it.
     async fn conflicts(&mut self, place: &Place) -> Result<Option<Reflection>> {
-        let (user, project) = (self.caller.user.clone(), ProjectFilter::around(place.clone()));
-        let lens = Lens { user, project, moment: Moment::present(self.now) };
+        let (caller, project) = (self.caller.clone(), ProjectFilter::around(place.clone()));
+        let lens = Lens { caller, project, moment: Moment::present(self.now) };
         let mut reader = self.read().await?;
         let links = reader.list_conflicts(&lens, None, MOST_READ).await?;
         let ids = links.iter().flat_map(|link| [link.from, link.to]).unique().collect_vec();
-        let ends = reader.get_many(&lens.user, &ids, self.now).await?;
+        let ends = reader.get_many(&lens.caller, &ids, self.now).await?;
         let pairs = links
             .iter()
             .unique_by(|link| (link.from.min(link.to), link.from.max(link.to)))

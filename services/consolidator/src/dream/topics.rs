@@ -42,7 +42,7 @@ struct Merges(HashMap<String, Survivor>);
 impl Dream<'_> {
     /// Returns how many names gave way to another.
     pub(super) async fn merge_topics(&mut self, place: Option<&Place>) -> Result<usize> {
-        let own = Selection { only_own: true, ..self.visible(place, &[]) };
+        let own = Selection { owner: Some(self.caller.user.clone()), ..self.visible(place, &[]) };
         let mut namings = self.recent_namings(&own).await?;
         let group_of = self.group(&namings).await?;
         let group = |naming: &Naming| group_of.get(&synonyms::form(&naming.name)).copied();

@@ -31,8 +31,12 @@ impl Activity {
         if terms.is_empty() && !request.text.trim().is_empty() {
             return Ok(ListEventsResponse::default());
         }
+        let project = match (read_project(request.project)?, &caller.project) {
+            (None, None) => None,
+            (named, _) => Some(caller.place(named.flatten())?),
+        };
         let filter = EventFilter {
-            project: read_project(request.project)?,
+            project,
             since: read_time("since", request.since)?,
             until: read_time("until", request.until)?,
             ..EventFilter::all(&caller.user, time::now())
@@ -70,7 +74,7 @@ impl Activity {
             until: Some(before - SignedDuration::from_micros(1)),
             ..EventFilter::all(&caller.user, time::now())
         };
-        let mut writer = self.ingest.store.write(&caller.tenant, Durability::Synced).await?;
+        let mut writer = self.ingest.store.write_as(&caller, Durability::Synced).await?;
         writer.delete_lapsed_events(filter.now).await?;
         let count = writer.delete_events(&filter).await?.try_into().map_err(Error::internal)?;
         self.ingest.relay.commit(writer).await.map(|()| PruneEventsResponse { count })

@@ -47,8 +47,7 @@ pub(super) async fn attend(changes: &mut Changes, part: Body) -> Result<()> {
         until: end(&part).checked_add(LONGEST_ABSENCE).ok(),
         ..Filter::default()
     };
-    let selection =
-        Selection { filter, only_own: true, ..Selection::all(&changes.caller.user, changes.now) };
+    let selection = Selection { filter, ..Selection::own(&changes.caller, changes.now) };
     let is_same = |Memory { body, .. }: &Memory| {
         let absence = part.occurred_at.duration_since(end(body));
         (body.source.client == CLIENT && body.project == part.project && body.title == part.title)

@@ -53,7 +53,7 @@ impl Activity {
         let mut event = Event {
             id: EventId::generate(),
             owner: caller.user.clone(),
-            project: read_optional("project", &project)?,
+            project: caller.place(read_optional("project", &project)?)?,
             occurred_at: read_time("occurred_at", occurred_at)?.unwrap_or(now),
             recorded_at: now,
             scene,

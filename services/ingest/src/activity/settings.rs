@@ -26,7 +26,7 @@ impl Activity {
         request: UpdateActivitySettingsRequest,
     ) -> Result<ActivitySettings> {
         caller.require(Role::Writer)?;
-        let mut writer = self.ingest.store.write(&caller.tenant, Durability::Synced).await?;
+        let mut writer = self.ingest.store.write_as(&caller, Durability::Synced).await?;
         let old = writer.habits(&caller.user).await?;
         let habits = Habits {
             time_zone: request.time_zone.unwrap_or(old.time_zone),

@@ -51,7 +51,7 @@ impl Draft {
         let defaults = Body::new(request.content, occurred_at.unwrap_or(now));
         let mut body = Body {
             visibility: Visibility::read("visibility", request.visibility)?.unwrap_or_default(),
-            project: read_optional("project", &request.project)?,
+            project: caller.place(read_optional("project", &request.project)?)?,
             kind: Kind::read("kind", request.kind)?.unwrap_or_default(),
             title: request.title,
             tags: read_tags(&request.tags)?,
@@ -80,6 +80,11 @@ impl Draft {
             is_weighed: request.importance.is_some(),
             ..Self::new(caller, body)
         })
+    }
+
+    pub(super) fn could_be_restricted(&self) -> bool {
+        let is_shared = self.body.visibility == Visibility::Shared;
+        (is_shared && self.body.project.is_some()) || !self.replaces.is_empty()
     }
 
     /// The importance that was given for a memory that fades, within its owner's bounds.

@@ -8,7 +8,9 @@ use std::collections::{BTreeSet, HashMap};
 use itertools::Itertools as _;
 use jiff::Timestamp;
 use scrubjay_core::{
-    Digest, Error, Kind, Memory, MemoryId, Replacement, Result, UserId, bus::Step,
+    Digest, Error, Kind, Memory, MemoryId, Replacement, Result, Role, UserId, Visibility,
+    access::{Memberships, Room},
+    bus::Step,
     lifecycle::Settings,
 };
 use scrubjay_store::{Preferences, Reader, Receipt, Supersession, Work, Writer};
@@ -26,6 +28,9 @@ pub(super) struct Plan {
     receipts: HashMap<(UserId, String), Receipt>,
     thread_ends: HashMap<Digest, u32>,
     preferences: Preferences,
+    /// Only of the users whose drafts could meet a restriction.
+    memberships: HashMap<UserId, Memberships>,
+    room: Room,
 
     created: BTreeSet<MemoryId>,
     earlier_versions: Vec<Memory>,
@@ -53,6 +58,11 @@ impl Plan {
                 ids.push(receipt.memory_id);
                 plan.receipts.insert((user.clone(), receipt.request_id.clone()), receipt);
             }
+            if write.drafts.iter().any(Draft::could_be_restricted)
+                && !plan.memberships.contains_key(user)
+            {
+                plan.memberships.insert(user.clone(), reader.memberships(user).await?);
+            }
             for draft in &write.drafts {
                 ids.extend(&draft.replaces);
                 if write.is_transcript || draft.body.kind != Kind::Message {
@@ -67,6 +77,7 @@ impl Plan {
         }
         let users = writes.iter().map(|write| &write.caller.user).unique().collect_vec();
         plan.preferences = reader.preferences(&users).await?;
+        plan.room = reader.room(&users).await?;
         let twins =
             reader.load_twins(&fingerprints.into_iter().unique().collect_vec(), now).await?;
         plan.twins =
@@ -89,6 +100,12 @@ impl Plan {
             HashMap::new()
         };
         let settings = self.preferences.settings_of(&write.caller.user)?;
+        let is_new = |&(index, _): &(usize, &Draft)| {
+            retried[index].is_none() && !resent.contains_key(&index)
+        };
+        let bytes =
+            write.drafts.iter().enumerate().filter(is_new).map(|(_, draft)| draft.body.size());
+        self.room.take(&write.caller.user, bytes.sum())?;
         let created_before = self.created.len();
         let mut ids = Vec::with_capacity(write.drafts.len());
         for (index, (draft, retried)) in write.drafts.iter().zip(retried).enumerate() {
@@ -116,18 +133,25 @@ impl Plan {
 
     /// Finds every reason to refuse a draft. For a retry it returns the first result.
     fn check(&self, write: &Write, draft: &Draft) -> Result<Option<MemoryId>> {
+        let (caller, open) = (&write.caller, Memberships::default());
+        let memberships = self.memberships.get(&caller.user).unwrap_or(&open);
+        memberships.require(caller, draft.body.audience(), Role::Writer)?;
         if let Some(key) = &draft.key
             && let Some(earlier) = self.receipts.get(&(write.caller.user.clone(), key.id.clone()))
         {
             return key.check(earlier).map(|()| Some(earlier.memory_id));
         }
-        let is_visible = |id| {
-            self.memories.get(id).is_some_and(|old| old.is_visible_to(&write.caller, self.now))
-        };
-        match draft.replaces.iter().find(|&id| !is_visible(id)) {
-            Some(id) => Err(Error::no_such_memory(id).at("replaces")),
-            None => Ok(None),
+        for id in &draft.replaces {
+            let is_visible =
+                |old: &&Memory| memberships.shows(caller, old) && !old.is_expired(self.now);
+            let old = self.memories.get(id).filter(is_visible);
+            let old = old.ok_or_else(|| Error::no_such_memory(id).at("replaces"))?;
+            // A private correction binds only its writer, so any reader may make one.
+            if draft.body.visibility == Visibility::Shared {
+                memberships.require(caller, old.body.audience(), Role::Writer)?;
+            }
         }
+        Ok(None)
     }
 
     fn store(

@@ -44,8 +44,7 @@ impl Known {
     ) -> Result<Self> {
         let (mut reader, first) = (store.read(&caller.tenant).await?, window.first());
         let project = ProjectFilter::around(first.body.project.clone());
-        let lens =
-            Lens { user: caller.user.clone(), moment: Moment::present(time::now()), project };
+        let lens = Lens { caller: caller.clone(), moment: Moment::present(time::now()), project };
         let text = window.lines.iter().map(|line| &line.text).join("\n");
         let mut facts = candidates(&mut reader, &lens, &text).await?;
         // Text can talk a model into copying what it is shown, so a shared fact sees nothing private.
@@ -66,8 +65,7 @@ impl Known {
         let mut earlier = Vec::new();
         if let Some((thread, last)) = first.named_thread_key().zip(first.position.checked_sub(1)) {
             let positions = first.position.saturating_sub(EARLIER_MESSAGES)..=last;
-            let messages =
-                reader.thread_part(&caller.user, thread, positions, lens.moment.now).await?;
+            let messages = reader.thread_part(caller, thread, positions, lens.moment.now).await?;
             let bodies = messages
                 .iter()
                 .map(|message| &message.body)
@@ -82,13 +80,13 @@ impl Known {
 
 /// Current claims that name what the text names, and the newest ones.
 async fn candidates(reader: &mut Reader, lens: &Lens, text: &str) -> Result<Vec<Memory>> {
-    let Lens { user, moment, project } = lens;
+    let Lens { caller, moment, project } = lens;
     let as_message = Body { kind: Kind::Message, ..Body::new(text, moment.now) };
-    let named = scrubjay_prose::statements(&as_message, user).entities;
+    let named = scrubjay_prose::statements(&as_message, &caller.user).entities;
     let keys = named.iter().map(Entity::key).take(ENTITIES_LOOKED_UP).collect_vec();
     let mentions = reader.mentions_of(lens, &keys, MEMORIES_PER_ENTITY).await?;
     let ids = mentions.iter().map(|mention| mention.memory_id).collect_vec();
-    let mut found = reader.get_many(user, &ids, moment.now).await?;
+    let mut found = reader.get_many(caller, &ids, moment.now).await?;
 
     let newest = Selection {
         filter: Filter {
@@ -98,7 +96,7 @@ async fn candidates(reader: &mut Reader, lens: &Lens, text: &str) -> Result<Vec<
         },
         states: vec![State::Active],
         only_holding: true,
-        ..Selection::all(user, moment.now)
+        ..Selection::all(caller, moment.now)
     };
     found.extend(
         reader.list(&newest, None, NEWEST_FACTS).await?.into_iter().map(|fact| (fact.id, fact)),

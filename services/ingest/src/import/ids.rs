@@ -26,7 +26,7 @@ pub(super) async fn find_own(
     changes: &mut Changes,
     rows: &[ImportRow],
 ) -> Result<HashMap<String, MemoryId>> {
-    let Changes { writer, caller, now } = changes;
+    let Changes { writer, caller, now, .. } = changes;
     let items = rows.iter().filter_map(|row| row.item.as_ref());
     let names = items.flat_map(named).filter(|id| limits::check_label("", id).is_ok());
     let names = names.unique().cloned().collect_vec();

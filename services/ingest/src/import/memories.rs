@@ -2,10 +2,8 @@
 
 use std::{collections::HashMap, mem};
 
-use itertools::Itertools as _;
 use scrubjay_core::{
     Error, Memory, MemoryId, Result, State,
-    bus::Step,
     lifecycle::{LONGEST_STABILITY, Retention},
     time,
 };
@@ -13,10 +11,9 @@ use scrubjay_proto::{
     convert::{Enumeration as _, read_time},
     v1::{self, CreateMemoryRequest, ImportResult, ImportedMemory},
 };
-use scrubjay_runtime::trace;
 
 use super::{Import, ids};
-use crate::{changes::work, create::Draft};
+use crate::create::Draft;
 
 impl Import {
     pub(super) fn take_memory(&mut self, imported: ImportedMemory) -> Result<ImportResult> {
@@ -56,11 +53,11 @@ impl Import {
             };
             thread_ends.insert(key, memory.position + 1);
         }
-        writer.insert_memories(&memories.iter().collect_vec()).await?;
-        writer.keep_versions(&versions.concat()).await?;
-        let trace = trace::current();
-        let steps = |memory| [Step::Index, Step::Embed].map(|step| work(step, memory, &trace));
-        writer.enqueue(memories.iter().flat_map(steps).collect_vec(), self.changes.now).await
+        self.changes.insert(&memories).await?;
+        let (versions, owner): (Vec<Memory>, _) = (versions.concat(), &self.changes.caller.user);
+        let bytes = versions.iter().map(|earlier| earlier.body.size()).sum();
+        self.changes.writer.room(&[owner]).await?.take(owner, bytes)?;
+        self.changes.writer.keep_versions(&versions).await
     }
 
     fn read(&self, given: v1::Memory, former_id: &str) -> Result<Memory> {

@@ -1,6 +1,8 @@
 //! Making, reading and erasing bases.
 
-use scrubjay_core::{Error, ErrorKind, Principal, Result, Visibility, limits, page::Page, time};
+use scrubjay_core::{
+    Error, ErrorKind, Principal, Result, Role, Visibility, limits, page::Page, time,
+};
 use scrubjay_proto::{
     convert::{Enumeration as _, read_optional, timestamp},
     v1::{
@@ -34,10 +36,7 @@ impl Ingest {
     ) -> Result<KnowledgeBase> {
         let base = draft(&caller, request)?;
         let mut changes = Changes::begin(&self.store, caller, Durability::Synced).await?;
-        if changes.writer.base_named(&base.owner, &base.name).await?.is_some() {
-            let message = format!("there is already a knowledge base named {:?}", base.name);
-            return Err(Error::new(ErrorKind::Conflict, message).because("name_taken"));
-        }
+        changes.check_new_base(&base).await?;
         changes.writer.save_base(&base).await?;
         let created = describe(&mut changes.writer, &changes.caller, base).await?;
         self.relay.commit(changes.writer).await?;
@@ -61,7 +60,7 @@ impl Ingest {
     ) -> Result<ListKnowledgeBasesResponse> {
         let page = Page::new(request.page_size, &request.page_token, &"knowledge")?;
         let mut reader = self.store.read(&caller.tenant).await?;
-        let mut bases = reader.bases(&caller.user, page.after, page.fetch_size()).await?;
+        let mut bases = reader.bases(&caller, page.after, page.fetch_size()).await?;
         let bytes = |base: &Base| {
             base.description.len() + base.origins.iter().map(|each| each.url.len()).sum::<usize>()
         };
@@ -85,8 +84,10 @@ impl Ingest {
                 Changes::begin(&self.store, caller.clone(), Durability::Synced).await?;
             let mut base = changes.own_base(&request.name).await?;
             changes.end_crawl(&mut base).await?;
-            let chunks =
-                changes.writer.list(&base.chunks(changes.now), None, CHUNKS_AT_ONCE).await?;
+            let chunks = changes
+                .writer
+                .list(&base.chunks(&changes.caller, changes.now), None, CHUNKS_AT_ONCE)
+                .await?;
             changes.erase(&chunks).await?;
             erased += chunks.len();
             if chunks.len() < CHUNKS_AT_ONCE {
@@ -102,16 +103,31 @@ impl Ingest {
 impl Changes {
     pub(super) async fn own_base(&mut self, name: &str) -> Result<Base> {
         let base = find(&mut self.writer, &self.caller, name).await?;
-        check_owner(&base, &self.caller).map(|()| base)
+        self.check_base(&base).map(|()| base)
     }
-}
 
-pub(super) fn check_owner(Base { owner, name, .. }: &Base, caller: &Principal) -> Result<()> {
-    if *owner == caller.user {
-        return Ok(());
+    pub(super) fn check_base(&self, base @ Base { owner, name, .. }: &Base) -> Result<()> {
+        if *owner == self.caller.user {
+            return self.memberships.require(&self.caller, base.audience(), Role::Writer);
+        }
+        let message = format!("only its owner, {owner}, may change the knowledge base {name:?}");
+        Err(Error::new(ErrorKind::PermissionDenied, message).because("not_owner"))
     }
-    let message = format!("only its owner, {owner}, may change the knowledge base {name:?}");
-    Err(Error::new(ErrorKind::PermissionDenied, message).because("not_owner"))
+
+    /// One of the caller's own has the name even where their token does not reach it.
+    pub(super) async fn check_new_base(
+        &mut self,
+        base @ Base { owner, name, .. }: &Base,
+    ) -> Result<()> {
+        self.check_base(base)?;
+        if self.writer.base_named(&self.caller, name).await?.is_some()
+            || self.writer.owns_base_named(owner, name).await?
+        {
+            let message = format!("there is already a knowledge base named {name:?}");
+            return Err(Error::new(ErrorKind::Conflict, message).because("name_taken"));
+        }
+        Ok(())
+    }
 }
 
 /// A valid base that is not yet stored.
@@ -125,7 +141,7 @@ pub(super) fn draft(caller: &Principal, request: CreateKnowledgeBaseRequest) -> 
         name: read_name(&request.name)?.to_owned(),
         description: request.description,
         visibility: Visibility::read("visibility", request.visibility)?.unwrap_or_default(),
-        project: read_optional("project", &request.project)?,
+        project: caller.place(read_optional("project", &request.project)?)?,
         source_type: SOURCE_TYPES.iter().find(|pair| pair.1 == source_type).map(|pair| pair.0),
         origins: Vec::new(),
         job: None,
@@ -150,7 +166,7 @@ async fn find(reader: &mut Reader, caller: &Principal, name: &str) -> Result<Bas
     let name = read_name(name)?;
     let missing =
         || Error::new(ErrorKind::NotFound, format!("no knowledge base is named {name:?}"));
-    reader.base_named(&caller.user, name).await?.ok_or_else(missing)
+    reader.base_named(caller, name).await?.ok_or_else(missing)
 }
 
 async fn describe(reader: &mut Reader, caller: &Principal, base: Base) -> Result<KnowledgeBase> {
@@ -162,7 +178,7 @@ async fn describe(reader: &mut Reader, caller: &Principal, base: Base) -> Result
     };
     let job = base.job.filter(|_| base.owner == caller.user);
     Ok(KnowledgeBase {
-        chunk_count: reader.count_chunks(&base, &caller.user, time::now()).await?,
+        chunk_count: reader.count(&base.chunks(caller, time::now())).await?,
         name: base.name,
         description: base.description,
         source_type: source_type.map_or(0, |pair| pair.1.into()),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use itertools::Itertools as _;
-use scrubjay_core::{Body, Digest, Error, ErrorKind, JobId, Result, UserId, bus::Step, time};
+use scrubjay_core::{Body, Digest, Error, ErrorKind, JobId, Principal, Result, bus::Step, time};
 use scrubjay_privacy::redact;
 use scrubjay_runtime::trace;
 use scrubjay_store::{
@@ -53,10 +53,10 @@ pub(super) struct Harvest {
 impl Crawl {
     pub(super) async fn load(
         reader: &mut Reader,
-        owner: &UserId,
+        owner: &Principal,
         id: JobId,
     ) -> Result<Option<Self>> {
-        let Some(job): Option<Job> = reader.job(owner, id, time::now()).await? else {
+        let Some(job): Option<Job> = reader.job(&owner.user, id, time::now()).await? else {
             return Ok(None);
         };
         let jobs::Task::Crawl(task) = job.progress.task else { return Ok(None) };
@@ -185,7 +185,7 @@ impl Changes {
     }
 
     /// Ends the base's crawl, if it has one, wherever that has come to.
-    pub(super) async fn end_crawl(&mut self, base: &mut Base) -> Result<()> {
+    pub(crate) async fn end_crawl(&mut self, base: &mut Base) -> Result<()> {
         let Some(mut job) = self.job_of(base).await? else { return Ok(()) };
         if let JobStanding::Failed(_) = job.standing {
             // Its work is parked, and leaves the outbox once a worker finds nothing to do.

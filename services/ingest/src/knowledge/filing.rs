@@ -25,7 +25,7 @@ const TITLE_CHARS: usize = 160;
 const SECTION_CHARS: usize = 1_000;
 
 /// A digest, since an address can be longer than a thread's name may be.
-pub(super) fn thread(base: &Base, uri: &str) -> String {
+pub(crate) fn thread(base: &Base, uri: &str) -> String {
     format!("{}/{}", base.name, Digest::of([base.owner.as_str(), uri]))
 }
 
@@ -87,7 +87,7 @@ impl Changes {
         };
         let text = |body: &Body| Digest::of([&body.title, &body.content]);
         let mut former = HashMap::<Digest, VecDeque<Memory>>::new();
-        for memory in self.writer.thread_part(&owner, key, 0..=u32::MAX, self.now).await? {
+        for memory in self.writer.thread_part(&self.caller, key, 0..=u32::MAX, self.now).await? {
             if memory.owner == owner && memory.body.kind == Kind::Chunk {
                 former.entry(text(&memory.body)).or_default().push_back(memory);
             }
@@ -105,11 +105,7 @@ impl Changes {
             }
         }
         self.erase(&former.into_values().flatten().collect_vec()).await?;
-        self.writer.insert_memories(&added.iter().collect_vec()).await?;
-        let trace = trace::current();
-        let steps = |memory| [Step::Index, Step::Embed].map(|step| work(step, memory, &trace));
-        self.writer.enqueue(added.iter().flat_map(steps).collect_vec(), self.now).await?;
-        Ok(added.len())
+        self.insert(&added).await.map(|()| added.len())
     }
 
     /// Brings a chunk's place and citation up to date. What its owner has added to it stays.

@@ -12,7 +12,7 @@ use scrubjay_store::{
 use url::Url;
 
 use super::{
-    bases::{check_owner, draft},
+    bases::draft,
     crawl::Purpose,
     filing::{self, CRAWLER, UPLOAD},
     filtered::{Filtered, holds_secret},
@@ -47,13 +47,13 @@ impl Ingest {
         let material = self.gather(request).await?;
 
         let mut changes = Changes::begin(&self.store, caller.clone(), Durability::Synced).await?;
-        let mut base = match changes.writer.base_named(&caller.user, &wanted.name).await? {
+        let mut base = match changes.writer.base_named(&caller, &wanted.name).await? {
             Some(base) => {
-                check_owner(&base, &caller)?;
+                changes.check_base(&base)?;
                 check_agrees(&base, &wanted, states_visibility)?;
                 base
             }
-            None => wanted,
+            None => changes.check_new_base(&wanted).await.map(|()| wanted)?,
         };
         let (bodies, document) = match material {
             Material::Site { url, limit } => {

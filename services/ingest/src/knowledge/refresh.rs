@@ -52,7 +52,7 @@ impl Crawl {
             next = place + 1;
         }
 
-        let (selection, mut before) = (self.base.chunks(changes.now), None);
+        let (selection, mut before) = (self.base.chunks(&changes.caller, changes.now), None);
         loop {
             let mut chunks = changes.writer.list(&selection, before, CHUNKS_AT_ONCE).await?;
             let Some(last) = chunks.last() else { return Ok(()) };

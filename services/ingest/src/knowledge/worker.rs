@@ -78,8 +78,7 @@ impl Crawling {
         let mut sites = Sites::new();
         while started.elapsed() < TURN {
             let mut reader = store.read(&caller.tenant).await?;
-            let Some(Crawl { job, base, .. }) = Crawl::load(&mut reader, &caller.user, id).await?
-            else {
+            let Some(Crawl { job, base, .. }) = Crawl::load(&mut reader, caller, id).await? else {
                 return Ok(());
             };
             let Some(stop) = reader.stop_at(base.id, job.progress.done).await? else { break };
@@ -101,7 +100,7 @@ impl Crawling {
 
             // Meanwhile the base may have been deleted, or another worker may have taken over.
             let mut changes = Changes::begin(store, caller.clone(), Durability::Repeatable).await?;
-            let crawl = Crawl::load(&mut changes.writer, &caller.user, id).await?;
+            let crawl = Crawl::load(&mut changes.writer, caller, id).await?;
             if let Some(crawl) = crawl.filter(|crawl| crawl.job.progress.done == stop.place) {
                 crawl.record(&mut changes, &stop, fetched).await?;
                 relay.commit(changes.writer).await?;
@@ -114,7 +113,7 @@ impl Crawling {
     async fn end_turn(&self, caller: &Principal, id: JobId) -> Result<()> {
         let mut changes =
             Changes::begin(&self.ingest.store, caller.clone(), Durability::Synced).await?;
-        let Some(mut crawl) = Crawl::load(&mut changes.writer, &caller.user, id).await? else {
+        let Some(mut crawl) = Crawl::load(&mut changes.writer, caller, id).await? else {
             return Ok(());
         };
         if crawl.job.progress.done < crawl.job.progress.total {

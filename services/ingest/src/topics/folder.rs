@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Body, Error, ErrorKind, Memory, Pool, Principal, ProjectId, Result, Visibility,
+    Body, Error, ErrorKind, Memory, Pool, Principal, ProjectId, Result, Role, Visibility,
 };
 use scrubjay_proto::{
     convert::{Enumeration as _, read_optional, timestamp},
@@ -18,10 +18,18 @@ pub(super) struct Folder {
 }
 
 impl Folder {
-    pub(super) fn of(caller: &Principal, project: &str) -> Result<Self> {
+    pub(super) async fn open(
+        reader: &mut Reader,
+        caller: &Principal,
+        project: &str,
+        role: Role,
+    ) -> Result<Self> {
         let project: Option<ProjectId> = read_optional("project", project)?;
         let pool = project.clone().map_or_else(|| Pool::User(caller.user.clone()), Pool::Project);
-        Ok(Self { pool, project })
+        let folder = Self { pool, project };
+        let audience = (folder.visibility(), folder.project.as_ref());
+        reader.memberships(&caller.user).await?.require(caller, audience, role)?;
+        Ok(folder)
     }
 
     pub(super) async fn get(

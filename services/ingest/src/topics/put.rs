@@ -1,8 +1,7 @@
 //! Creating or replacing a topic.
 
-use scrubjay_core::{Error, ErrorKind, Memory, MemoryId, Principal, Result, bus::Step};
+use scrubjay_core::{Error, ErrorKind, Memory, MemoryId, Principal, Result};
 use scrubjay_proto::v1::{PutTopicRequest, Topic, TopicParts};
-use scrubjay_runtime::trace;
 use scrubjay_store::Durability;
 use scrubjay_topics::{FileName, Gist, TopicFile, one_line};
 
@@ -10,11 +9,7 @@ use super::{
     folder::{Folder, check_expected},
     topic_name,
 };
-use crate::{
-    Ingest,
-    changes::{Changes, work},
-    create::read_text,
-};
+use crate::{Ingest, changes::Changes, create::read_text};
 
 const USUAL_TYPE: &str = "project";
 
@@ -44,9 +39,9 @@ impl Ingest {
             expected_version,
             refuse_near_duplicate,
         } = request;
-        let (folder, terms) =
-            (Folder::of(&caller, &project)?, Terms { expected_version, refuse_near_duplicate });
+        let terms = Terms { expected_version, refuse_near_duplicate };
         let mut changes = Changes::begin(&self.store, caller, Durability::Synced).await?;
+        let folder = changes.folder(&project).await?;
         let file_name = match (text, parts) {
             (Some(text), None) => {
                 let file_name: FileName =
@@ -92,14 +87,11 @@ impl Changes {
             old.as_ref().map_or_else(|| folder.new_body(self.now), |old| old.body.clone());
         file.store_in(file_name, &mut body)?;
         read_text(&mut body);
-        let trace = trace::current();
         let Some(old) = old else {
             body.validate()?;
             let Principal { tenant, user, .. } = self.caller.clone();
             let new = Memory::new(MemoryId::generate(), tenant, user, body, self.now);
-            self.writer.insert_memories(&[&new]).await?;
-            let steps = [Step::Index, Step::Embed].map(|step| work(step, &new, &trace));
-            return self.writer.enqueue(steps, self.now).await;
+            return self.insert(&[new]).await;
         };
         if body == old.body {
             // It has asked for this name all along, which another topic had.

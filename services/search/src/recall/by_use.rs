@@ -4,7 +4,7 @@ mod fusion;
 
 use itertools::Itertools as _;
 use scrubjay_core::{
-    Filter, Memory, MemoryId, Moment, Principal, Result, State, UserId,
+    Filter, Memory, MemoryId, Moment, Principal, Result, State,
     graph::{Relation, Tie},
     index::{Match, Scope},
     limits,
@@ -30,8 +30,7 @@ impl Search {
     ) -> Result<RecallByUseResponse> {
         check_query(&request.query)?;
         let (filter, pools) = (Filter::try_from(&request)?, self.standing(&caller).await?.pools);
-        let Principal { tenant, user, .. } = caller;
-        let settings = self.store.read(&tenant).await?.settings(&user).await?;
+        let settings = self.store.read(&caller.tenant).await?.settings(&caller.user).await?;
         let limit = limits::count_or(
             "limit",
             request.limit,
@@ -40,15 +39,15 @@ impl Search {
         )?;
         let (now, mut fusion) = (time::now(), Fusion::new(&settings, limit));
         // What is superseded stays in, at a penalty.
-        let scope = Scope { tenant, pools, filter, moment: Moment::present(now).with_history() };
+        let scope = Scope::new(&caller, pools, filter, Moment::present(now).with_history());
 
         for (way, memories) in
-            self.search_each_way(&user, &scope, &request.query, fusion.depth).await?
+            self.search_each_way(&caller, &scope, &request.query, fusion.depth).await?
         {
             fusion.add(way, memories);
         }
         let seeds = fusion.seeds();
-        let neighbours = self.neighbours(&user, &scope, &seeds, |_| true).await?.into_iter();
+        let neighbours = self.neighbours(&caller, &scope, &seeds, |_| true).await?.into_iter();
         let neighbours =
             neighbours.map(|(_, _, memory)| memory).filter(|memory| is_in_scope(memory, &scope));
         fusion.add(Way::Graph, neighbours.unique_by(|memory| memory.id).collect());
@@ -56,7 +55,7 @@ impl Search {
         let found = fusion.finish(now);
         let ids = found.iter().map(|each| each.memory.id).collect_vec();
         let conflicts = self
-            .neighbours(&user, &scope, &ids, |tie| tie.link.relation == Relation::Contradicts)
+            .neighbours(&caller, &scope, &ids, |tie| tie.link.relation == Relation::Contradicts)
             .await?;
         let conflicts = conflicts.into_iter().filter(|(_, _, other)| !other.body.archived);
         let linked = |(id, tie, other)| {
@@ -72,8 +71,10 @@ impl Search {
 
         let recalls = ids.iter().map(|id| (id.to_string(), 1)).collect();
         let used = ReinforceRequest { recalls, spreads: true };
-        if !ids.is_empty() && self.usage.send(&scope.tenant, &user, used.clone()).await.is_err() {
-            self.usage.keep((scope.tenant, user), used);
+        if !ids.is_empty()
+            && self.usage.send(&caller.tenant, &caller.user, used.clone()).await.is_err()
+        {
+            self.usage.keep((caller.tenant, caller.user), used);
         }
         let hits = found.into_iter().map(|each| FusedHit {
             contradictions: contradictions.remove(&each.memory.id).unwrap_or_default(),
@@ -87,7 +88,7 @@ impl Search {
     /// With the embedder down, meaning finds nothing and the rest go on.
     async fn search_each_way(
         &self,
-        user: &UserId,
+        caller: &Principal,
         scope: &Scope,
         query: &str,
         depth: usize,
@@ -102,7 +103,7 @@ impl Search {
         let selection = Selection {
             filter: scope.filter.clone(),
             states: vec![State::Active, State::Superseded],
-            ..Selection::all(user, scope.moment.now)
+            ..Selection::all(caller, scope.moment.now)
         };
         let by_time = self.store.read(&scope.tenant).await?.last_used(&selection, depth).await?;
         let memories =
@@ -110,11 +111,11 @@ impl Search {
         Ok([
             (
                 Way::Semantic,
-                memories(self.load(user, scope, &by_meaning, |each| each.id, depth).await?),
+                memories(self.load(caller, scope, &by_meaning, |each| each.id, depth).await?),
             ),
             (
                 Way::Keyword,
-                memories(self.load(user, scope, &by_keyword, |each| each.id, depth).await?),
+                memories(self.load(caller, scope, &by_keyword, |each| each.id, depth).await?),
             ),
             (Way::Temporal, by_time),
         ])
@@ -123,7 +124,7 @@ impl Search {
     /// Each of `ids` with a link of its and the memory at the far end, strongest first.
     async fn neighbours(
         &self,
-        user: &UserId,
+        caller: &Principal,
         scope: &Scope,
         ids: &[MemoryId],
         wanted: fn(&Tie) -> bool,
@@ -134,7 +135,7 @@ impl Search {
         let steps =
             steps.filter(|(near, _)| ids.contains(near)).take(limits::PAGE_SIZE).collect_vec();
         let far = steps.iter().map(|(near, tie)| tie.link.other_than(*near)).unique().collect_vec();
-        let memories = reader.get_many(user, &far, scope.moment.now).await?;
+        let memories = reader.get_many(caller, &far, scope.moment.now).await?;
         let with_memory = |(near, tie): (MemoryId, Tie)| {
             Some((near, tie, memories.get(&tie.link.other_than(near))?.clone()))
         };

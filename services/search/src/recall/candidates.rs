@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use itertools::Itertools as _;
 use scrubjay_core::{
-    Error, Memory, MemoryId, Result, UserId, Vector,
+    Error, Memory, MemoryId, Principal, Result, Vector,
     embedder::Model,
     index::{Candidate, Index, Match, Place, Probe, Scope},
     text::Term,
@@ -44,7 +44,7 @@ struct Sources<'a> {
 impl Search {
     pub(super) async fn gather(
         &self,
-        user: &UserId,
+        caller: &Principal,
         scope: &Scope,
         text: &str,
         stale: &[MemoryId],
@@ -53,7 +53,7 @@ impl Search {
     ) -> Result<(Query, Vec<Candidate>)> {
         let (mut unindexed, depth) = (Unindexed::default(), CANDIDATES.max(wanted));
         if !stale.is_empty() {
-            let (memories, are_all) = self.load_stale(user, scope, stale).await?;
+            let (memories, are_all) = self.load_stale(caller, scope, stale).await?;
             lacking.extend((!are_all).then_some(Degradation::Backlog));
             unindexed = read(memories, scope).await?;
         }
@@ -62,7 +62,7 @@ impl Search {
             Ok(found) => return Ok(found),
             Err(error) => note(lacking, Degradation::Index, &error),
         }
-        let memories = self.load_newest(user, scope).await?;
+        let memories = self.load_newest(caller, scope).await?;
         let sources =
             Sources { index: None, scope, stale, unindexed: read(memories, scope).await?, depth };
         self.search(sources, text, lacking).await

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use itertools::Itertools as _;
-use scrubjay_core::{Memory, MemoryId, Moment, Result, UserId, graph::Link, index::Scope};
+use scrubjay_core::{Memory, MemoryId, Moment, Principal, Result, graph::Link, index::Scope};
 
 use super::is_in_scope;
 use crate::{Search, ranking::Ranked};
@@ -18,7 +18,7 @@ impl Search {
     /// A newer memory that is no hit yet becomes one.
     pub(super) async fn put_newer_first(
         &self,
-        user: &UserId,
+        caller: &Principal,
         scope: &Scope,
         ranked: &[Ranked],
         hits: &mut Vec<(Memory, Ranked)>,
@@ -34,7 +34,7 @@ impl Search {
         let mut reader = self.store.read(&scope.tenant).await?;
         let conflicts = reader.conflicts(&claims).await?;
         let ends = conflicts.iter().flat_map(|link| [link.from, link.to]).unique().collect_vec();
-        let mut memories = reader.get_many_at(user, &ends, &scope.moment).await?;
+        let mut memories = reader.get_many_at(caller, &ends, &scope.moment).await?;
         let holding = Moment { history: false, ..scope.moment };
         memories.retain(|_, memory| memory.held_at(&holding));
         let stands =

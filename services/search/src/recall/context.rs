@@ -1,6 +1,6 @@
 //! The neighbours of hits in their threads.
 
-use scrubjay_core::{Memory, Result, UserId, index::Scope, text::preview};
+use scrubjay_core::{Memory, Principal, Result, index::Scope, text::preview};
 use scrubjay_proto::{convert, v1};
 
 use crate::Search;
@@ -14,7 +14,7 @@ impl Search {
     /// Up to `reach` on each side of each hit. The recall's filters do not apply to them.
     pub(super) async fn contexts(
         &self,
-        user: &UserId,
+        caller: &Principal,
         scope: &Scope,
         hits: Vec<&Memory>,
         reach: u32,
@@ -29,7 +29,7 @@ impl Search {
             if let Some(thread) = hit.named_thread_key() {
                 let positions = hit.position.saturating_sub(reach)..=hit.position + reach;
                 let mut neighbours =
-                    reader.thread_part(user, thread, positions, scope.moment.now).await?;
+                    reader.thread_part(caller, thread, positions, scope.moment.now).await?;
                 neighbours.retain(|each| each.id != hit.id && each.held_at(&scope.moment));
                 for mut neighbour in neighbours {
                     let side =

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use scrubjay_core::{
-    Memory, MemoryId, Result, State, UserId,
+    Memory, MemoryId, Principal, Result, State,
     index::{Candidate, Features, Passage, Scope},
     limits,
     text::{Term, bm25},
@@ -24,7 +24,7 @@ impl Search {
     /// Also says whether these are all of them.
     pub(super) async fn load_stale(
         &self,
-        user: &UserId,
+        caller: &Principal,
         scope: &Scope,
         ids: &[MemoryId],
     ) -> Result<(Vec<Memory>, bool)> {
@@ -33,16 +33,20 @@ impl Search {
             if is_enough(&memories) {
                 return Ok((memories, false));
             }
-            memories.extend(reader.get_many_at(user, ids, &scope.moment).await?.into_values());
+            memories.extend(reader.get_many_at(caller, ids, &scope.moment).await?.into_values());
         }
         Ok((memories, true))
     }
 
-    pub(super) async fn load_newest(&self, user: &UserId, scope: &Scope) -> Result<Vec<Memory>> {
+    pub(super) async fn load_newest(
+        &self,
+        caller: &Principal,
+        scope: &Scope,
+    ) -> Result<Vec<Memory>> {
         let selection = Selection {
             filter: scope.filter.clone(),
             states: vec![State::Active, State::Superseded],
-            ..Selection::all(user, scope.moment.now)
+            ..Selection::all(caller, scope.moment.now)
         };
         let (mut reader, mut memories) =
             (self.store.read(&scope.tenant).await?, Vec::<Memory>::new());

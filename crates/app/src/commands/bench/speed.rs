@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::{Context as _, Result, bail};
 use clap::builder::RangedU64ValueParser;
-use scrubjay_bench::{Crawl, Launcher, Scale, Writes};
+use scrubjay_bench::{Crawl, Launcher, Neighbours, Scale, Writes};
 use scrubjay_core::embedder::Embedder;
 use serde::Serialize;
 use tempfile::TempDir;
@@ -142,6 +142,15 @@ pub(super) async fn writes(WritesArgs { memories, common }: WritesArgs) -> Resul
         let (launcher, embedder) = (launcher()?, default_embedder().await?);
         let writes = Writes { launcher, embedder, memories, span, progress };
         super::print(&writes.run(scratch.path()).await?, common.json)
+    })
+    .await
+}
+
+pub(super) async fn neighbours(WritesArgs { memories, common }: WritesArgs) -> Result<()> {
+    on_one_thread(async move || {
+        let neighbours =
+            Neighbours { launcher: launcher()?, memories, span: common.span(), progress };
+        super::print(&neighbours.run(common.scratch()?.path()).await?, common.json)
     })
     .await
 }

@@ -32,6 +32,10 @@ pub struct Leased {
     pub faults: u32,
 }
 
+/// How far round the tenants a worker's sweeps have come.
+#[derive(Debug, Default)]
+pub struct Sweep(Option<TenantId>);
+
 /// What became of one leased item.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Verdict {
@@ -41,22 +45,40 @@ pub enum Verdict {
 }
 
 impl Store {
-    /// Work at `step` that nobody holds and whose time has come, oldest first.
+    /// Work at `step` that nobody holds and whose time has come. Each call goes on with the tenant
+    /// after the last one's, oldest first within a tenant, so that one backlog starves nobody.
     pub async fn due_work(
         &self,
         step: Step,
+        sweep: &mut Sweep,
         limit: usize,
         now: Timestamp,
     ) -> Result<Vec<MemoryId>> {
-        let query = sql!(
-            "SELECT memory_id FROM outbox WHERE step = ? AND parked = 0 AND due_at <= ? \
-             AND leased_until <= ? ORDER BY due_at LIMIT ?",
-            step,
-            now,
-            now,
-            limit,
-        );
-        self.read_across().await?.fetch(query, Row::next).await
+        let query = |tenants: Sql, limit: usize| {
+            sql!(
+                "SELECT tenant, memory_id FROM outbox WHERE step = ? AND parked = 0 ? AND due_at <= ? \
+                 AND leased_until <= ? ORDER BY tenant, due_at LIMIT ?",
+                step,
+                tenants,
+                now,
+                now,
+                limit,
+            )
+        };
+        let parts = match sweep.0.take() {
+            Some(last) => vec![sql!("AND tenant > ?", &last), sql!("AND tenant <= ?", &last)],
+            None => vec![Sql::default()],
+        };
+        let (mut session, mut due) = (self.read_across().await?, Vec::new());
+        for tenants in parts {
+            let read = |row: &mut Row| Ok((row.next::<TenantId>()?, row.next()?));
+            due.extend(session.fetch(query(tenants, limit - due.len()), read).await?);
+            if due.len() == limit {
+                sweep.0 = due.last().map(|(tenant, _)| tenant.clone());
+                break;
+            }
+        }
+        Ok(due.into_iter().map(|(_, id)| id).collect())
     }
 
     /// Takes those of `ids` that await `step` and that nobody else holds. One that a writer is

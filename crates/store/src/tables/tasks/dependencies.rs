@@ -2,7 +2,7 @@
 
 use itertools::Itertools as _;
 use scrubjay_core::{
-    Result, UserId,
+    Principal, Result, Role,
     task::{Task, TaskId},
 };
 
@@ -29,9 +29,9 @@ impl Reader {
         self.session.fetch(query, Row::next).await
     }
 
-    /// Those of `ids` that name a task which `user` may see.
-    pub async fn known_tasks(&mut self, user: &UserId, ids: &[TaskId]) -> Result<Vec<TaskId>> {
-        let is_open = self.task_is_open_to(user);
+    /// Those of `ids` that name a task which the caller may see.
+    pub async fn known_tasks(&mut self, caller: &Principal, ids: &[TaskId]) -> Result<Vec<TaskId>> {
+        let is_open = self.task_is_open_to(caller, Role::Reader);
         let query = |ids| sql!("SELECT id FROM tasks t WHERE ? AND id IN ?", is_open.clone(), ids);
         self.session.fetch_by(ids, query, Row::next).await
     }

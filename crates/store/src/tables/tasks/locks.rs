@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    ProjectId, Result, UserId,
+    Principal, ProjectId, Result, Role,
     task::{Lock, LockPath, TaskId},
 };
 
@@ -19,14 +19,14 @@ impl Reader {
     /// By path. With `held_at`, only those that are held then.
     pub async fn locks(
         &mut self,
-        user: &UserId,
+        caller: &Principal,
         task_id: Option<&TaskId>,
         held_at: Option<Timestamp>,
         after: Option<LockKey>,
         limit: usize,
     ) -> Result<Vec<Lock>> {
         let conditions = [
-            Some(self.task_is_open_to(user)),
+            Some(self.task_is_open_to(caller, Role::Reader)),
             task_id.map(|id| sql!("l.task_id = ?", id)),
             held_at.map(is_held),
             after.map(|(path, task, id)| {

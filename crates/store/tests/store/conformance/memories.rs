@@ -14,7 +14,7 @@ pub(super) async fn a_memory_reads_back_as_it_was_written(store: Store) {
         memory.position = 7;
     });
     save(&store, &[&written], &[]).await;
-    assert_eq!(read(&store, "acme").await.get(&user("ann"), written.id, NOW).await, Ok(written));
+    assert_eq!(read(&store, "acme").await.get(&caller("ann"), written.id, NOW).await, Ok(written));
 }
 
 pub(super) async fn a_reader_sees_its_own_and_shared_memories_until_they_expire(store: Store) {
@@ -27,12 +27,12 @@ pub(super) async fn a_reader_sees_its_own_and_shared_memories_until_they_expire(
     save(&store, &[&foreign], &[]).await;
     assert_eq!(contents(&store, "acme").await, ["shared", "own"]);
 
-    let (mut reader, ann) = (read(&store, "acme").await, user("ann"));
+    let (mut reader, ann) = (read(&store, "acme").await, caller("ann"));
     for hidden in [own.id, private.id, foreign.id] {
         assert_eq!(reader.get(&ann, hidden, later(5)).await.unwrap_err().kind, ErrorKind::NotFound);
     }
     assert_eq!(reader.expired(later(4), 10).await.unwrap(), []);
-    assert_eq!(reader.expired(later(5), 10).await.unwrap(), [(ann, own.id, 1)]);
+    assert_eq!(reader.expired(later(5), 10).await.unwrap(), [(ann.user, own.id, 1)]);
 }
 
 pub(super) async fn each_filter_narrows_a_list_and_its_count(store: Store) {
@@ -50,7 +50,7 @@ pub(super) async fn each_filter_narrows_a_list_and_its_count(store: Store) {
     save(&store, &memories.each_ref(), &[]).await;
     let mut reader = read(&store, "acme").await;
     let mut check = async |expected: &str, narrow: fn(&mut Selection)| {
-        let mut selection = Selection::all(&user("ann"), NOW);
+        let mut selection = Selection::all(&caller("ann"), NOW);
         narrow(&mut selection);
         let found = reader.list(&selection, None, 10).await.unwrap();
         assert_eq!(found.iter().map(|each| &each.body.content).collect::<Vec<_>>(), [expected]);
@@ -71,8 +71,8 @@ pub(super) async fn more_rows_than_one_statement_takes_are_stored_loaded_and_pag
     let memories: Vec<Memory> = (0..1_100).map(|number| memory(&number.to_string())).collect();
     save(&store, &memories.iter().collect::<Vec<_>>(), &[]).await;
     let ids: Vec<_> = memories.iter().map(|memory| memory.id).collect();
-    let (mut reader, all) = (read(&store, "acme").await, Selection::all(&user("ann"), NOW));
-    assert_eq!(reader.get_many(&all.user, &ids, NOW).await.unwrap().len(), ids.len());
+    let (mut reader, all) = (read(&store, "acme").await, Selection::all(&caller("ann"), NOW));
+    assert_eq!(reader.get_many(&all.caller, &ids, NOW).await.unwrap().len(), ids.len());
 
     let mut listed = reader.list(&all, None, 700).await.unwrap();
     listed.extend(reader.list(&all, Some(listed[699].id), 700).await.unwrap());
@@ -111,7 +111,8 @@ pub(super) async fn only_a_shared_memory_opens_its_projects_pool(store: Store) {
 }
 
 pub(super) async fn a_nul_in_a_filter_is_refused_as_bad_input(store: Store) {
-    let selection = Selection { thread: Some("a\0b".into()), ..Selection::all(&user("ann"), NOW) };
+    let selection =
+        Selection { thread: Some("a\0b".into()), ..Selection::all(&caller("ann"), NOW) };
     let error = read(&store, "acme").await.count(&selection).await.unwrap_err();
     assert_eq!(error.kind, ErrorKind::InvalidArgument);
 }

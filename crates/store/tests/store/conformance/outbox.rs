@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use scrubjay_core::{Memory, MemoryId, bus::Step};
-use scrubjay_store::{Backlog, Lease, Outstanding, QueueDepth, Store, Verdict};
+use scrubjay_store::{Backlog, Lease, Outstanding, QueueDepth, Store, Sweep, Verdict};
 
 use crate::fixtures::*;
 
@@ -23,12 +23,27 @@ pub(super) async fn a_lease_keeps_others_off_until_it_runs_out(store: Store) {
     assert_eq!(due_at(&store, 30).await, [memory.id], "a lost lease still had an effect");
 }
 
+pub(super) async fn sweeps_take_the_tenants_in_turn(store: Store) {
+    let of = |name: &str| memory_with("work", |memory| memory.tenant = tenant(name));
+    let (backlog, lone) = (["acme"; 5].map(of), of("zeta"));
+    save(&store, &backlog.each_ref(), &[Step::Embed]).await;
+    save(&store, &[&lone], &[Step::Embed]).await;
+    let mut sweep = Sweep::default();
+    for has_lone in [false, true, true] {
+        let due = store.due_work(Step::Embed, &mut sweep, 2, later(9)).await.unwrap();
+        assert_eq!((due.len(), due.contains(&lone.id)), (2, has_lone));
+    }
+}
+
 pub(super) async fn finished_work_moves_on_to_the_next_step(store: Store) {
     let memory = queued(&store).await;
     let lease = lease_at(&store, &memory, 0).await;
     assert_eq!(settle(&store, lease, Verdict::Done).await, [(Step::Graph, memory.id)]);
     assert_eq!(due_at(&store, 99).await, []);
-    assert_eq!(store.due_work(Step::Graph, 9, later(99)).await.unwrap(), [memory.id]);
+    assert_eq!(
+        store.due_work(Step::Graph, &mut Default::default(), 9, later(99)).await.unwrap(),
+        [memory.id]
+    );
 }
 
 pub(super) async fn work_that_changed_under_its_lease_runs_again(store: Store) {
@@ -127,7 +142,7 @@ async fn lease_at(store: &Store, memory: &Memory, second: u64) -> Lease {
 }
 
 async fn due_at(store: &Store, second: u64) -> Vec<MemoryId> {
-    store.due_work(Step::Embed, 9, later(second)).await.unwrap()
+    store.due_work(Step::Embed, &mut Default::default(), 9, later(second)).await.unwrap()
 }
 
 async fn settle(store: &Store, lease: Lease, verdict: Verdict) -> Vec<(Step, MemoryId)> {

@@ -17,11 +17,11 @@ pub(super) async fn a_supersession_holds_for_those_who_see_it_until_undone(store
         ("ann", Some(Replacement { id: new.id, effective_at: later(1), recorded_at: NOW })),
         ("bob", None),
     ] {
-        assert_eq!(writer.get(&user(name), old.id, NOW).await.unwrap().superseded_by, expected);
+        assert_eq!(writer.get(&caller(name), old.id, NOW).await.unwrap().superseded_by, expected);
     }
-    writer.undo_supersessions(&user("bob"), old.id, None, NOW).await.unwrap();
+    writer.undo_supersessions(&caller("bob"), old.id, None, NOW).await.unwrap();
     assert_eq!(writer.supersessions_of(&[old.id]).await.unwrap(), [supersession]);
-    writer.undo_supersessions(&user("ann"), old.id, None, NOW).await.unwrap();
+    writer.undo_supersessions(&caller("ann"), old.id, None, NOW).await.unwrap();
     assert_eq!(writer.supersessions_of(&[old.id]).await.unwrap(), []);
 }
 

@@ -81,7 +81,7 @@ pub(super) async fn workers_racing_editors_neither_deadlock_nor_miss_a_change(st
         for _ in 0..ROUNDS {
             let mut writer = write(&store, memories[0].tenant.as_str()).await;
             for memory in &memories {
-                let stored = writer.get(&memory.owner, memory.id, NOW).await.unwrap();
+                let stored = writer.get(&caller("ann"), memory.id, NOW).await.unwrap();
                 writer.update_memory(&stored.next_version(stored.body.clone(), NOW)).await.unwrap();
                 writer.enqueue([work(Step::Graph, memory)], NOW).await.unwrap();
                 writer.enqueue([work(Step::Embed, memory)], NOW).await.unwrap();
@@ -92,7 +92,7 @@ pub(super) async fn workers_racing_editors_neither_deadlock_nor_miss_a_change(st
     };
     let worker = async |(step, next): (Step, Option<Step>)| loop {
         let is_quiet = editors.get() == 0;
-        let ids = store.due_work(step, 4, later(5)).await.unwrap();
+        let ids = store.due_work(step, &mut Default::default(), 4, later(5)).await.unwrap();
         if is_quiet && ids.is_empty() {
             break;
         }

@@ -75,7 +75,7 @@ async fn look_up_and_change(store: &Store) {
     let ids = memories.each_ref().map(|memory| memory.id);
     let Memory { id, owner, body, .. } = &memories[0];
     save(store, &memories.each_ref(), &[Step::Embed]).await;
-    store.due_work(Step::Embed, 20, NOW).await.unwrap();
+    store.due_work(Step::Embed, &mut Default::default(), 20, NOW).await.unwrap();
     let lease = store.lease(Step::Embed, &ids, NOW, later(9)).await.unwrap();
     store.extend(&lease, later(9)).await.unwrap();
     _ = store.settle(lease, vec![Verdict::Done; 20], Some(Step::Graph), NOW).await.unwrap();
@@ -95,8 +95,8 @@ async fn look_up_and_change(store: &Store) {
     writer.save_embeddings(&ids.map(|id| (id, embedding("model")))).await.unwrap();
     writer.link(&[link(*id, ids[1], 1.0)], NOW).await.unwrap();
     writer.supersede(&[supersession(*id, ids[1], NOW)]).await.unwrap();
-    writer.get_many(owner, &ids, NOW).await.unwrap();
-    writer.list(&Selection::all(owner, NOW), None, 10).await.unwrap();
+    writer.get_many(&caller("ann"), &ids, NOW).await.unwrap();
+    writer.list(&Selection::all(&caller("ann"), NOW), None, 10).await.unwrap();
     writer.enqueue_stored(Step::Index, None, Some(*id), 10, NOW).await.unwrap();
     writer.delete_receipts_before(Timestamp::UNIX_EPOCH).await.unwrap();
     writer.versions(&memories[0], 9, 10).await.unwrap();
@@ -105,7 +105,7 @@ async fn look_up_and_change(store: &Store) {
     writer.supersessions_by(&ids).await.unwrap();
     writer.supersessions_of(&ids).await.unwrap();
     writer.outstanding(owner, Step::Index, 32).await.unwrap();
-    writer.undo_supersessions(owner, *id, None, NOW).await.unwrap();
+    writer.undo_supersessions(&caller("ann"), *id, None, NOW).await.unwrap();
     writer.save_statements(&ids.map(|id| (id, statements()))).await.unwrap();
     writer.current_versions(&ids).await.unwrap();
     writer.mentions_in(&ids).await.unwrap();
