@@ -52,6 +52,7 @@ mod reranker;
 mod retention;
 mod service;
 mod settings;
+mod sign_in;
 mod sync;
 mod tasks;
 mod team;

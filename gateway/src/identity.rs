@@ -13,7 +13,7 @@ use scrubjay_core::{
 };
 use scrubjay_runtime::{Peers, deadline};
 
-use crate::{Caller, KeyRule};
+use crate::{Caller, KeyRule, sign_in::SignIn};
 
 /// How callers are told apart.
 #[derive(Debug, Clone)]
@@ -50,6 +50,7 @@ pub struct Guests {
 /// The only holder of the services, so a handler cannot reach them but as a verified caller.
 pub(crate) struct Gate {
     pub(crate) identity: Identity,
+    pub(crate) sign_in: Option<Arc<SignIn>>,
     pub(crate) guests: Guests,
     pub(crate) peers: Peers,
     pub(crate) refuse: fn(&HeaderMap, Error) -> Response,
@@ -57,7 +58,7 @@ pub(crate) struct Gate {
 
 impl Gate {
     /// `key` is the shared key, if that is what the request holds.
-    fn caller(&self, token: Option<&str>, key: Option<&SharedKey>) -> Result<Caller> {
+    async fn caller(&self, token: Option<&str>, key: Option<&SharedKey>) -> Result<Caller> {
         let clients_of = || {
             let peers = self.peers.clone();
             Box::new(move |principal| Ok(peers.acting_as(principal)))
@@ -77,7 +78,10 @@ impl Gate {
                 Err(Error::new(ErrorKind::Unauthenticated, message).because("token_missing"))
             }
             (Identity::Tokens(signer), _, Some(token)) => {
-                let principal = signer.verify(token, time::now())?;
+                let principal = match &self.sign_in {
+                    Some(sign_in) if sign_in.recognizes(token) => sign_in.verify(token).await?,
+                    _ => signer.verify(token, time::now())?,
+                };
                 let user = principal.user.clone();
                 Ok(Caller::with_token(self.peers.acting_as(principal), Some(user)))
             }
@@ -106,7 +110,7 @@ pub(crate) async fn admit(
         .key
         .as_ref()
         .filter(|key| token.is_some_and(|token| Digest::of([token]) == key.digest));
-    let caller = match gate.caller(token, key) {
+    let caller = match gate.caller(token, key).await {
         Ok(caller) => caller,
         Err(error) => return (gate.refuse)(&headers, error),
     };

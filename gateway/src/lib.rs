@@ -17,6 +17,7 @@ mod problem;
 mod profiles;
 mod rest;
 mod schema;
+pub mod sign_in;
 mod traffic;
 
 use std::sync::Arc;
@@ -37,6 +38,8 @@ pub use profiles::{Caps, KeyRule, Profile, Setup};
 pub struct Config {
     pub peers: Peers,
     pub identity: Identity,
+    /// A provider whose tokens are accepted too.
+    pub sign_in: Option<Arc<sign_in::SignIn>>,
     /// Names that Host and Origin may hold besides loopback's. `*` stands for any.
     pub allowed_hosts: Vec<String>,
     pub max_in_flight: usize,
@@ -47,6 +50,7 @@ pub struct Config {
 pub struct Gateway {
     peers: Peers,
     identity: Identity,
+    sign_in: Option<Arc<sign_in::SignIn>>,
     hosts: Arc<hosts::Hosts>,
     admission: Arc<admission::Admission>,
     room: GlobalConcurrencyLimitLayer,
@@ -54,7 +58,7 @@ pub struct Gateway {
 
 impl Gateway {
     pub fn new(
-        Config { peers, identity, allowed_hosts, max_in_flight, rate_limits }: Config,
+        Config { peers, identity, sign_in, allowed_hosts, max_in_flight, rate_limits }: Config,
     ) -> Result<Self> {
         let hosts = Arc::new(hosts::Hosts::new(&allowed_hosts)?);
         let admission =
@@ -62,6 +66,7 @@ impl Gateway {
         Ok(Self {
             peers,
             identity,
+            sign_in,
             hosts,
             admission,
             room: GlobalConcurrencyLimitLayer::new(max_in_flight),
@@ -79,8 +84,11 @@ impl Gateway {
         if let Identity::Tokens(signer) = &self.identity {
             calls = calls.layer(Extension(signer.clone()));
         }
-        Ok(self
-            .guard(calls, None, Guests::default())
+        calls = self.guard(calls, None, Guests::default());
+        if let Some(sign_in) = &self.sign_in {
+            calls = sign_in.advertise(calls);
+        }
+        Ok(calls
             .merge(rest::openapi::router(&api::routes()))
             .merge(reflection()?)
             .method_not_allowed_fallback(problem::wrong_method)
@@ -107,6 +115,7 @@ impl Gateway {
     fn guard(&self, calls: Router, profile: Option<&Profile>, guests: Guests) -> Router {
         let gate = identity::Gate {
             identity: self.identity.clone(),
+            sign_in: self.sign_in.clone(),
             guests,
             peers: self.peers.clone(),
             refuse: profile.map_or(refuse, |profile| profile.refuse),

@@ -13,6 +13,7 @@ mod listeners;
 mod metrics;
 mod port;
 mod settings;
+mod sign_in;
 mod telemetry;
 mod tls;
 mod wiring;

@@ -8,7 +8,7 @@ use scrubjay_llm::{RemoteModel, Settings};
 use scrubjay_provider::Provider;
 use url::Url;
 
-use super::settings::interval;
+use super::settings::{given, interval};
 use crate::{data_folder::secret_in, input::invalid};
 
 const KEY_VARIABLE: &str = "SCRUBJAY_LLM_KEY";
@@ -62,11 +62,6 @@ impl LanguageModelArgs {
         let model = Arc::new(model.map_err(|error| error.at(KEY_VARIABLE))?);
         Ok(Some(Extractor { model, daily_tokens: self.daily_tokens, tries: self.tries }))
     }
-}
-
-/// Templates leave a variable blank to mean that it is not set.
-fn given(value: Option<&str>) -> Option<&str> {
-    value.map(str::trim).filter(|value| !value.is_empty())
 }
 
 fn seconds_or_interval(text: &str) -> Result<Duration, &'static str> {

@@ -51,6 +51,10 @@ impl Layout {
         };
         if layout.runs(Role::Gateway) {
             layout.listeners = Listener::all(args)?;
+            ensure!(
+                args.sign_in.settings()?.is_none() || !args.no_auth,
+                invalid("--no-auth lets everyone in, so it cannot go with --oidc-issuer"),
+            );
         }
         if args.no_auth {
             layout.check_loopback(args)?;

@@ -12,7 +12,7 @@ use url::Url;
 
 use super::{
     backups::BackupArgs, crawling::CrawlArgs, language_model::LanguageModelArgs,
-    lifecycle::LifecycleArgs,
+    lifecycle::LifecycleArgs, sign_in::SignInArgs,
 };
 use crate::{connection::parse_url, data_folder::DataArgs, input::Unquoted, profiles::DefaultUser};
 
@@ -111,6 +111,8 @@ pub(crate) struct Args {
     pub(super) activity: super::activity::Args,
     #[command(flatten)]
     pub(super) access: super::access::Args,
+    #[command(flatten)]
+    pub(super) sign_in: SignInArgs,
     #[command(flatten)]
     pub(super) back_ends: BackEnds,
     #[command(flatten)]
@@ -216,6 +218,11 @@ fn profile_at(text: &str) -> Result<(&'static Profile, SocketAddr), String> {
     let (name, address) = text.split_once('=').ok_or(FORM)?;
     let profile = Profile::named(name).map_err(|error| error.message)?;
     Ok((profile, address.trim().parse().map_err(|_| FORM)?))
+}
+
+/// Templates leave a variable blank to mean that it is not set.
+pub(super) fn given(value: Option<&str>) -> Option<&str> {
+    value.map(str::trim).filter(|value| !value.is_empty())
 }
 
 pub(super) fn interval(text: &str) -> Result<Duration, &'static str> {

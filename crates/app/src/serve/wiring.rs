@@ -1,13 +1,13 @@
 //! Starting this process's roles, and giving each its way to the others.
 
-use std::future::ready;
+use std::{future::ready, sync::Arc};
 
 use anyhow::Result;
 use axum::{Router, extract::Request, response::IntoResponse as _};
 use itertools::Itertools as _;
 use scrubjay_consolidator::Schedule;
 use scrubjay_core::{Error, ErrorKind, token::Signer};
-use scrubjay_gateway::{Gateway, Identity, refuse};
+use scrubjay_gateway::{Gateway, Identity, refuse, sign_in::SignIn};
 use scrubjay_runtime::{
     Need, PRINCIPAL_HEADER, Peers, Relay, Repeats, Replicas, Services, Transport, Worker, guard,
 };
@@ -180,15 +180,26 @@ impl Process {
                     .also_accepting(secret_in(OTHER_SECRET)?.as_deref())?,
             )
         };
+        let public_host = self.args.sign_in.public_url()?.map(|url| url.authority().to_owned());
         let gateway = Gateway::new(scrubjay_gateway::Config {
             peers,
             identity,
-            allowed_hosts: self.args.allowed_hosts.clone(),
+            sign_in: self.start_sign_in().await?,
+            allowed_hosts: self.args.allowed_hosts.iter().cloned().chain(public_host).collect(),
             max_in_flight: self.args.max_in_flight,
             rate_limits: self.args.access.rate_limits(),
         })?;
         profiles.iter().for_each(|profile| profile.serve(&gateway));
         Ok(gateway.router()?)
+    }
+
+    async fn start_sign_in(&self) -> Result<Option<Arc<SignIn>>> {
+        let Some(settings) = self.args.sign_in.settings()? else { return Ok(None) };
+        let sign_in = SignIn::start(settings, &self.tasks)?;
+        let watched = sign_in.clone();
+        let check = move || ready(watched.check());
+        self.health.depend_on("identity_provider", Need::Helpful, &self.tasks, check).await;
+        Ok(Some(sign_in))
     }
 }
 
