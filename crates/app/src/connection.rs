@@ -115,10 +115,15 @@ impl ClientArgs {
         Ok(identity.on(self.server.dial(&self.server.locate().await?).await?))
     }
 
+    pub(crate) fn token(&self) -> Result<Option<&str>> {
+        let Some(token) = &self.token else { return Ok(None) };
+        let token = token.trim_start_matches('\u{feff}').trim();
+        ensure!(!token.is_empty(), input::invalid("the token is empty"));
+        Ok(Some(token))
+    }
+
     pub(crate) fn identity(&self) -> Result<Identity> {
-        if let Some(token) = &self.token {
-            let token = token.trim_start_matches('\u{feff}').trim();
-            ensure!(!token.is_empty(), input::invalid("the token is empty"));
+        if let Some(token) = self.token()? {
             return Ok(Identity::Given(Credential::bearer(token)?));
         }
         let advice =

@@ -79,6 +79,10 @@ impl DataFolder {
         self.path.join("scrubjay.db")
     }
 
+    pub(crate) fn secret_file(&self) -> PathBuf {
+        self.path.join(SECRET)
+    }
+
     /// The database that these settings name, or else the folder's own.
     pub(crate) fn database(&self, url: Option<String>, migration_url: Option<String>) -> Database {
         match url {
@@ -129,7 +133,7 @@ impl DataFolder {
     }
 
     fn own_secret(&self) -> Result<String> {
-        let path = self.path.join(SECRET);
+        let path = self.secret_file();
         if !path.exists() {
             // Of several processes that race here, one wins and all read its secret.
             match self.draft(SECRET, &random_secret()?)?.persist_noclobber(&path) {
@@ -148,7 +152,8 @@ impl DataFolder {
     /// Opens one of the folder's files for appending, creating it if need be.
     pub(crate) fn open(&self, name: &str) -> Result<File> {
         self.create()?;
-        let file = File::options().create(true).append(true).open(self.path.join(name));
+        // Windows cannot lock a file that is open for appending alone.
+        let file = File::options().create(true).read(true).append(true).open(self.path.join(name));
         file.with_context(|| self.cannot("open", name))
     }
 

@@ -31,6 +31,10 @@ const START_LOCK: &str = "start.lock";
 /// Another program can take the port between our look at it and the server's bind.
 const STARTS: u32 = 2;
 const PROBE_TIMEOUT: Duration = Duration::from_secs(2);
+#[cfg(windows)]
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x0000_0200;
+#[cfg(windows)]
+const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
 pub(crate) struct LocalServer {
     folder: DataFolder,
@@ -108,6 +112,8 @@ impl LocalServer {
         // Hosts stop a client by signalling its process group, and the server must outlive that.
         #[cfg(unix)]
         command.process_group(0);
+        #[cfg(windows)]
+        command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
         command.spawn().with_context(|| format!("cannot run {}", self.program.display()))
     }
 

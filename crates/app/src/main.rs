@@ -7,7 +7,9 @@ mod exit;
 mod git;
 mod input;
 mod local_server;
+mod mcp_client;
 mod output;
+mod permissions;
 mod profiles;
 mod project;
 mod render;
@@ -21,9 +23,9 @@ use clap::Parser;
 use scrubjay_core::time;
 
 use crate::commands::{
-    activity, backup, bench, brief, capture, config, conflicts, consolidate, dream, explore,
-    export, forget, graph, import, insight, jobs, kb, link, list, mcp, recall, reindex, remember,
-    revise, service, show, stats, status, sync, task, token,
+    activity, backup, bench, brief, capture, completions, config, conflicts, connect, consolidate,
+    doctor, dream, explore, export, forget, graph, import, insight, jobs, kb, link, list, mcp,
+    recall, reindex, remember, revise, service, show, stats, status, sync, task, token,
 };
 
 /// A call makes thousands of small allocations, and frees many on another thread.
@@ -38,6 +40,10 @@ enum Command {
     Serve(Box<serve::Args>),
     /// Speak MCP on standard input and output, starting a local server if none runs
     Mcp(mcp::Args),
+    /// Register Scrubjay with an MCP client, such as Claude Code or Cursor
+    Connect(connect::Args),
+    /// Check the installation, and say what to do about any fault
+    Doctor(doctor::Args),
     /// Make, list and revoke tokens
     #[command(subcommand)]
     Token(token::Command),
@@ -112,6 +118,8 @@ enum Command {
     Backup(backup::Args),
     /// Run the server as a service of your account
     Service(service::Args),
+    /// Print a script that completes commands and flags in a shell
+    Completions(completions::Args),
     /// Measure recall, speed and memory
     #[command(subcommand)]
     Bench(bench::Command),
@@ -131,6 +139,8 @@ fn run(command: Command) -> Result<()> {
         match command {
             Command::Serve(args) => serve::run(*args).await,
             Command::Mcp(args) => mcp::run(args).await,
+            Command::Connect(args) => connect::run(args),
+            Command::Doctor(args) => doctor::run(args).await,
             Command::Token(command) => token::run(command).await,
             Command::Whoami(args) => commands::user::whoami(args).await,
             Command::Project(command) => commands::project::run(command).await,
@@ -166,6 +176,7 @@ fn run(command: Command) -> Result<()> {
             Command::Export(args) => export::run(args).await,
             Command::Backup(args) => backup::run(args).await,
             Command::Service(args) => service::run(args).await,
+            Command::Completions(args) => completions::run(args),
             Command::Bench(command) => bench::run(command).await,
         }
     });

@@ -62,7 +62,7 @@ fn last_backup(status: &GetStatusResponse) -> String {
     }
 }
 
-fn recall_mode(embedder: &EmbedderStatus) -> String {
+pub(super) fn recall_mode(embedder: &EmbedderStatus) -> String {
     match embedder.state() {
         EmbedderState::Ready => format!("by meaning ({}) and by keyword", embedder.model),
         EmbedderState::Off => "on keywords alone: the embedder is turned off".to_owned(),
