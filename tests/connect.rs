@@ -75,6 +75,8 @@ async fn codex_gets_a_table_with_the_keys_of_one_transport() {
     connect(&home, "codex", &["--data", "/srv/my jay"]).await.ok();
     let local = format!("command = {PROGRAM:?}\nargs = [\"mcp\", \"--data\", \"/srv/my jay\"]\n");
     assert_eq!(home.read(CODEX), format!("[mcp_servers.scrubjay]\n{local}"));
+    connect(&home, "codex", &["--remove"]).await.ok();
+    assert_eq!(home.read(CODEX), "");
 }
 
 #[tokio::test]

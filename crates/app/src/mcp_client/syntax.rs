@@ -20,7 +20,8 @@ pub(super) trait Syntax {
             text = self.set(&text, &parents, key, value)?;
         }
         // Of two equal keys, an editor finds the first and a reader takes the last.
-        ensure!(self.read(&text)? == *wanted, "it cannot be edited safely: is a key given twice?");
+        let is_as_wanted = changes(&[], &self.read(&text)?, wanted).is_empty();
+        ensure!(is_as_wanted, "it cannot be edited safely: is a key given twice?");
         Ok(text)
     }
 }
@@ -35,6 +36,8 @@ fn changes<'a>(parents: &[&'a str], old: &'a Value, new: &'a Value) -> Vec<Chang
     let keys = [new, old].into_iter().filter_map(Value::as_object).flat_map(|object| object.keys());
     let changes_at = |key: &'a String| match (old.get(key), new.get(key)) {
         (old, new) if old == new => Vec::new(),
+        // A TOML table with no header of its own goes with its last member.
+        (None, Some(Value::Object(new))) if new.is_empty() => Vec::new(),
         (Some(old @ Value::Object(_)), Some(new @ Value::Object(_))) => {
             changes(&[parents, &[key.as_str()]].concat(), old, new)
         }
