@@ -32,6 +32,7 @@ mod faults;
 mod forgetting;
 mod graph;
 mod harness;
+mod hooks;
 mod identity;
 mod importing;
 mod insights;

@@ -32,6 +32,7 @@ pub use caller::{Caller, TopicScope, Workspace};
 pub use grpc::reflection;
 pub use health::probes;
 pub use identity::{Guests, Identity, SharedKey};
+pub use mcp::{Card, brief_sections, quote};
 pub use problem::refuse;
 pub use profiles::{Caps, KeyRule, Profile, Setup};
 

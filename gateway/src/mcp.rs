@@ -22,6 +22,10 @@ use serde_json::{Map, Value, json};
 
 pub(crate) use self::server::{Resources, ToolSet, router, serve_stdio};
 use self::tool::Tool;
+pub use self::{
+    brief::brief_sections,
+    card::{Card, quote},
+};
 use crate::{Caller, problem};
 
 const INSTRUCTIONS: &str = "Long-term memory for you and your team. Call brief when you start, \

@@ -21,7 +21,10 @@ use super::within_patience;
 pub(crate) fn scrubjay(data: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_scrubjay"));
     for (name, _) in env::vars_os() {
-        if ["SCRUBJAY_", "OTEL_"].iter().any(|ours| name.to_string_lossy().starts_with(ours)) {
+        if ["SCRUBJAY_", "OTEL_", "CLAUDE_"]
+            .iter()
+            .any(|ours| name.to_string_lossy().starts_with(ours))
+        {
             command.env_remove(name);
         }
     }

@@ -1,7 +1,7 @@
 //! Which server a client command talks to, and as whom.
 
 use std::{
-    io,
+    env, io,
     net::{IpAddr, Ipv4Addr, SocketAddr},
     time::Duration,
 };
@@ -110,6 +110,17 @@ pub(crate) struct ClientArgs {
 }
 
 impl ClientArgs {
+    /// Takes what the user gave Claude Code's plugin. An option that they left out arrives blank.
+    pub(crate) fn with_plugin_options(mut self) -> Result<Self> {
+        let option = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
+        if let Some(url) = option("CLAUDE_PLUGIN_OPTION_URL") {
+            let refuse = |advice| input::invalid(format!("the plugin's URL is invalid: {advice}"));
+            self.server.url = Some(parse_url(&url).map_err(refuse)?);
+        }
+        self.token = option("CLAUDE_PLUGIN_OPTION_TOKEN").or(self.token);
+        Ok(self)
+    }
+
     pub(crate) async fn connect(&self) -> Result<Clients> {
         let identity = self.identity()?;
         Ok(identity.on(self.server.dial(&self.server.locate().await?).await?))

@@ -58,12 +58,15 @@ pub(crate) fn decode(bytes: &[u8], origin: impl Display) -> Result<&str> {
 
 /// Reads a memory's text from standard input, with plain line ends and none at the end.
 pub(crate) fn content_from_stdin() -> Result<String> {
-    let stdin = io::stdin().lock();
-    if stdin.is_terminal() {
+    if io::stdin().is_terminal() {
         output::note("Type the memory, then press Ctrl-D on a line of its own.");
     }
+    Ok(from_stdin()?.replace("\r\n", "\n").trim_end_matches('\n').to_owned())
+}
+
+pub(crate) fn from_stdin() -> Result<String> {
     let mut bytes = Vec::new();
-    let read = stdin.take(limits::REQUEST_BYTES as u64 + 1).read_to_end(&mut bytes);
+    let read = io::stdin().lock().take(limits::REQUEST_BYTES as u64 + 1).read_to_end(&mut bytes);
     ensure!(
         read.context("cannot read standard input")? <= limits::REQUEST_BYTES,
         invalid(format!(
@@ -71,5 +74,5 @@ pub(crate) fn content_from_stdin() -> Result<String> {
             limits::CONTENT_CHARS
         ))
     );
-    Ok(decode(&bytes, "standard input")?.replace("\r\n", "\n").trim_end_matches('\n').to_owned())
+    decode(&bytes, "standard input").map(str::to_owned)
 }

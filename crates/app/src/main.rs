@@ -24,8 +24,8 @@ use scrubjay_core::time;
 
 use crate::commands::{
     activity, backup, bench, brief, capture, completions, config, conflicts, connect, consolidate,
-    doctor, dream, explore, export, forget, graph, import, insight, jobs, kb, link, list, mcp,
-    recall, reindex, remember, revise, service, show, stats, status, sync, task, token,
+    doctor, dream, explore, export, forget, graph, hook, import, insight, jobs, kb, link, list,
+    mcp, recall, reindex, remember, revise, service, show, stats, status, sync, task, token,
 };
 
 /// A call makes thousands of small allocations, and frees many on another thread.
@@ -40,6 +40,8 @@ enum Command {
     Serve(Box<serve::Args>),
     /// Speak MCP on standard input and output, starting a local server if none runs
     Mcp(mcp::Args),
+    /// Answer one of Claude Code's hook events, given on standard input
+    Hook(hook::Args),
     /// Register Scrubjay with an MCP client, such as Claude Code or Cursor
     Connect(connect::Args),
     /// Check the installation, and say what to do about any fault
@@ -127,18 +129,28 @@ enum Command {
 
 fn main() -> ExitCode {
     scrubjay_embed::install_tls();
-    exit::report(run(Command::parse()))
+    match Command::try_parse() {
+        Ok(command) => exit::report(run(command)),
+        // Claude Code takes the exit code for bad usage as an order to block the prompt.
+        Err(mistake) if hook::is_running() => exit::report(mistake.print().map_err(Into::into)),
+        Err(mistake) => mistake.exit(),
+    }
 }
 
 fn run(command: Command) -> Result<()> {
     if let Ok(ahead) = env::var("SCRUBJAY_TEST_CLOCK_AHEAD") {
         time::run_ahead(ahead.parse()?);
     }
-    let runtime = tokio::runtime::Runtime::new()?;
+    let runtime = match command {
+        // It runs before every prompt, and has no work for more threads.
+        Command::Hook(_) => tokio::runtime::Builder::new_current_thread().enable_all().build()?,
+        _ => tokio::runtime::Runtime::new()?,
+    };
     let outcome = runtime.block_on(async {
         match command {
             Command::Serve(args) => serve::run(*args).await,
             Command::Mcp(args) => mcp::run(args).await,
+            Command::Hook(args) => hook::run(args).await,
             Command::Connect(args) => connect::run(args),
             Command::Doctor(args) => doctor::run(args).await,
             Command::Token(command) => token::run(command).await,

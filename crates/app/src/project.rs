@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use itertools::Itertools as _;
+use percent_encoding::percent_decode_str;
 use scrubjay_core::{Digest, ProjectId, limits};
 
 use crate::git;
@@ -11,14 +12,16 @@ use crate::git;
 /// for a whole team, or else the name of the folder. The path is absolute.
 pub(crate) fn of(folder: &Path, named: Option<ProjectId>) -> ProjectId {
     named.unwrap_or_else(|| match git::remote(folder) {
-        Some(address) => called(repository(&address)),
+        Some(address) => called(&repository(&address)),
         None => called(&folder.file_name().unwrap_or_default().to_string_lossy()),
     })
 }
 
-fn repository(address: &str) -> &str {
-    let address = address.trim_end_matches('/').trim_end_matches(".git");
-    address.rsplit(['/', '\\', ':']).find(|part| !part.is_empty()).unwrap_or_default()
+/// In lower case, since git's hosts take a name in any.
+fn repository(address: &str) -> String {
+    let address = percent_decode_str(address.trim()).decode_utf8_lossy().to_lowercase();
+    let mut names = address.rsplit(['/', '\\', ':']).map(|part| part.trim_end_matches(".git"));
+    names.find(|name| !name.is_empty()).unwrap_or_default().to_owned()
 }
 
 /// Any name as a project's. One that loses letters gets a digest, so that it stays its own.
@@ -41,7 +44,10 @@ mod tests {
             "https://git.example/tussock/hive.git",
             "https://git.example/tussock/hive/",
             "git@git.example:hive.git",
+            "ssh://git@git.example:2222/Tussock/Hive.GIT/",
+            "https://ilse@git.example/tussock/_git/h%69ve",
             "/srv/hive/.git",
+            r"C:\work\hive.git\",
         ] {
             assert_eq!(repository(address), "hive", "{address}");
         }

@@ -22,4 +22,4 @@ pub use client::Server;
 pub use corpus::{Corpus, Question, Record};
 pub use report::Report;
 pub use retrieval::Retrieval;
-pub use speed::{Crawl, Launcher, Neighbours, Scale, Writes};
+pub use speed::{Crawl, Hook, Launcher, Neighbours, Scale, Writes};

@@ -1,6 +1,7 @@
 //! Benchmarks of speed and memory. Each starts servers of its own, and measures a floor beside them.
 
 mod crawl;
+mod hook;
 mod neighbours;
 mod process;
 mod rate;
@@ -9,6 +10,7 @@ mod texts;
 mod writes;
 
 pub use crawl::Crawl;
+pub use hook::Hook;
 pub use neighbours::Neighbours;
 pub use process::Launcher;
 pub use scale::Scale;

@@ -27,6 +27,8 @@ pub const METADATA_CHARS: usize = 32_000;
 pub const REFERENCES: usize = 100;
 /// Activity events that one memory is drawn from.
 pub const SOURCE_EVENTS: usize = 1_000;
+/// Files and folders that one memory cites.
+pub const SOURCE_PATHS: usize = 32;
 pub const CONCEPTS: usize = 16;
 /// Entities, or facts, that a writer states with one memory.
 pub const STATEMENTS: usize = 64;

@@ -3,13 +3,15 @@
 mod body;
 mod details;
 mod merging;
+mod source;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    body::{Body, Source},
+    body::Body,
     details::{CommitmentStatus, Details},
+    source::Source,
 };
 use crate::{
     Digest, MemoryId, Moment, Pool, TenantId, UserId,

@@ -4,7 +4,7 @@ use itertools::Itertools as _;
 use scrubjay_core::Result;
 use scrubjay_proto::{
     from_status,
-    v1::{Briefing, GetBriefRequest},
+    v1::{Briefing, GetBriefRequest, GetBriefResponse, Memory},
 };
 use scrubjay_runtime::Clients;
 use serde_json::json;
@@ -35,17 +35,22 @@ async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
     let budget = Budget::take(&mut arguments)?;
     let request: GetBriefRequest = arguments.into_request()?;
     let brief = clients.search().get_brief(request).await.map_err(from_status)?.into_inner();
+    let cards = brief_sections(brief).into_iter().map(|(name, memory)| Card::new(name, &memory));
+    Ok(budget.fit(cards.collect(), render))
+}
+
+/// Each memory of a brief once, with the name of its section, the most pressing first.
+pub fn brief_sections(brief: GetBriefResponse) -> Vec<(&'static str, Memory)> {
     let Briefing { decisions, meetings, commitments, insights, reflections, .. } =
         brief.today.unwrap_or_default();
     let today = [decisions, meetings, commitments, insights, reflections].concat();
-    let lists = [&brief.pinned, &brief.commitments, &today, &brief.decisions, &brief.recent];
-    let cards = SECTIONS
+    let lists = [brief.pinned, brief.commitments, today, brief.decisions, brief.recent];
+    SECTIONS
         .into_iter()
         .zip(lists)
-        .flat_map(|(section, list)| list.iter().map(move |memory| (section, memory)))
-        .unique_by(|(_, memory)| &memory.id)
-        .map(|(section, memory)| Card::new(section, memory));
-    Ok(budget.fit(cards.collect(), render))
+        .flat_map(|(section, list)| list.into_iter().map(move |memory| (section, memory)))
+        .unique_by(|(_, memory)| memory.id.clone())
+        .collect()
 }
 
 fn render(cards: &[Card], cut: bool) -> Reply {

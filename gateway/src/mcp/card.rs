@@ -25,20 +25,21 @@ const BOOKKEEPING: [&str; 12] = [
 const ESSENTIAL: [&str; 6] = ["id", "owner", "content", "occurred_at", "state", "superseded_by"];
 
 #[derive(Clone)]
-pub(super) struct Card {
+pub struct Card {
     /// The memory's REST form, without empty fields.
     memory: Map<String, Value>,
     score: f64,
     excerpt: bool,
+    warning: Option<&'static str>,
     conflicts_with: Vec<String>,
     /// Its neighbours in its thread, each in the section `before` or `after`.
     context: Vec<Self>,
     /// The list of the reply that it belongs in.
-    pub(super) section: &'static str,
+    pub section: &'static str,
 }
 
 impl Card {
-    pub(super) fn new(section: &'static str, memory: &v1::Memory) -> Self {
+    pub fn new(section: &'static str, memory: &v1::Memory) -> Self {
         let mut memory =
             json::to_value(memory).as_object_mut().map(std::mem::take).unwrap_or_default();
         memory.retain(|name, value| {
@@ -54,6 +55,7 @@ impl Card {
             memory,
             score: 0.0,
             excerpt: false,
+            warning: None,
             conflicts_with: Vec::new(),
             context: Vec::new(),
             section,
@@ -74,6 +76,11 @@ impl Card {
         }
     }
 
+    /// Adds a reason to doubt it to its line, where it stays when the card is shortened.
+    pub fn warn(self, warning: Option<&'static str>) -> Self {
+        Self { warning, ..self }
+    }
+
     /// Says whether there was any.
     pub(super) fn drop_context(&mut self) -> bool {
         !std::mem::take(&mut self.context).is_empty()
@@ -84,7 +91,7 @@ impl Card {
         self.memory.shift_remove("metadata").is_some()
     }
 
-    pub(super) fn shortened(&self, max_chars: usize) -> Self {
+    pub fn shortened(&self, max_chars: usize) -> Self {
         let whole = self.text("content").unwrap_or_default();
         let content = preview(whole, max_chars);
         let excerpt = self.excerpt || content != whole;
@@ -126,13 +133,16 @@ impl Card {
     }
 
     /// Exactly one line. Whatever its writer could choose freely is inside quotes.
-    pub(super) fn line(&self) -> String {
+    pub fn line(&self) -> String {
         let plain = |name| self.text(name).map(str::to_owned);
         let labelled = |label: &str, value: Option<String>| Some(format!("{label} {}", value?));
-        let tags = self.memory.get("tags").and_then(Value::as_array);
-        let tags = tags.map(|tags| tags.iter().filter_map(Value::as_str).map(quote).join(" "));
+        let quoted = |list: Option<&Value>| {
+            Some(list?.as_array()?.iter().filter_map(Value::as_str).map(quote).join(" "))
+        };
         let detail = |name| self.memory.get("details")?.get(name)?.as_str();
-        let uri = self.memory.get("source").and_then(|source| source["uri"].as_str());
+        let source = |name| self.memory.get("source")?.get(name);
+        let uri = source("uri").and_then(Value::as_str);
+        let commit = source("commit").and_then(Value::as_str).map(|hash| format!("{hash:.12}"));
         let cited = uri.filter(|_| self.text("kind") == Some("chunk"));
         let page = detail("page").map(|page| cite(cited.unwrap_or_default(), page));
         let notes = [
@@ -159,7 +169,10 @@ impl Card {
             labelled("section", detail("section").map(quote))
                 .or_else(|| labelled("title", self.text("title").map(quote))),
             labelled("from", page.as_deref().or(cited).map(quote)),
-            labelled("tags", tags),
+            labelled("tags", quoted(self.memory.get("tags"))),
+            labelled("about", quoted(source("paths"))),
+            labelled("at commit", commit),
+            self.warning.map(str::to_owned),
             self.excerpt.then(|| "excerpt".to_owned()),
         ];
         let [id, content] = ["id", "content"].map(|name| self.text(name).unwrap_or_default());
@@ -186,7 +199,7 @@ pub(super) fn day(time: &str) -> String {
 }
 
 /// Escapes whatever could end the quotation or the line, reorder it, or hide words in it.
-pub(super) fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     let mut quoted = String::from('"');
     for character in text.chars() {
         let unsafe_here = matches!(

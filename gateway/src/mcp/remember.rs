@@ -6,7 +6,7 @@ use scrubjay_proto::{
     from_status, json,
     v1::{
         BatchCreateMemoriesRequest, BatchCreateMemoriesResponse, CreateMemoryRequest, Details,
-        Kind, Memory, Review, ReviewMemoryRequest, Visibility,
+        Facets, Kind, Memory, Review, ReviewMemoryRequest, Source, Visibility,
     },
 };
 use scrubjay_runtime::Clients;
@@ -53,6 +53,8 @@ pub(super) fn tool() -> Tool {
                 ("thread", "Names the conversation, so sending it again adds only new messages"),
             ])
             .fields::<Details>(&[("due_at", "For a commitment")])
+            .fields::<Facets>(&[("category", "")])
+            .fields::<Source>(&[("commit", "Git hash"), ("paths", "Files it tells of, at commit")])
             .with("messages", list_of(&MESSAGE_FIELDS))
             .with("entities", entities)
             .with("facts", list_of(&["subject", "relation", "object"])),
@@ -63,15 +65,26 @@ pub(super) fn tool() -> Tool {
 async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
     let messages = arguments.take("messages").map_or(Ok(Vec::new()), json::listed);
     let messages = messages.map_err(|error| error.at("messages"))?;
-    let details =
-        arguments.take("due_at").map(|due_at| json::from_value(json!({"due_at": due_at})));
-    let request =
-        CreateMemoryRequest { details: details.transpose()?, ..arguments.into_request()? };
+    let request = CreateMemoryRequest {
+        details: take_part(&mut arguments, &["due_at"])?,
+        facets: take_part(&mut arguments, &["category"])?,
+        source: take_part(&mut arguments, &["commit", "paths"])?,
+        ..arguments.into_request()?
+    };
     if messages.is_empty() {
         store_one(clients, request).await
     } else {
         store_conversation(clients, conversation(request, messages)?).await
     }
+}
+
+/// The arguments that are fields of one part of the request, if any was given.
+fn take_part<Part: prost::Name + Default>(
+    arguments: &mut Arguments,
+    names: &[&str],
+) -> Result<Option<Part>> {
+    let given = names.iter().filter_map(|&name| Some((name, arguments.take(name)?))).collect_vec();
+    (!given.is_empty()).then(|| json::from_value(Value::from_iter(given))).transpose()
 }
 
 async fn store_one(clients: Clients, request: CreateMemoryRequest) -> Result<Reply> {

@@ -105,11 +105,15 @@ impl TryFrom<v1::Details> for Details {
 }
 
 impl From<Source> for v1::Source {
-    fn from(Source { client, uri, derived_from, former_id, events }: Source) -> Self {
+    fn from(
+        Source { client, uri, derived_from, former_id, events, commit, paths }: Source,
+    ) -> Self {
         Self {
             client,
             uri,
             former_id,
+            commit,
+            paths,
             events: events.iter().map(EventId::to_string).collect(),
             derived_from: derived_from.iter().map(MemoryId::to_string).collect(),
         }
@@ -120,11 +124,11 @@ impl TryFrom<v1::Source> for Source {
     type Error = Error;
 
     fn try_from(
-        v1::Source { client, uri, derived_from, former_id, events }: v1::Source,
+        v1::Source { client, uri, derived_from, former_id, events, commit, paths }: v1::Source,
     ) -> Result<Self> {
         let derived_from = read_ids("source.derived_from", &derived_from, limits::REFERENCES)?;
         let events = events.iter().map(|id| id.parse()).collect::<Result<_>>();
         let events = events.map_err(|error| error.at("source.events"))?;
-        Ok(Self { client, uri, derived_from, former_id, events })
+        Ok(Self { client, uri, derived_from, former_id, events, commit, paths })
     }
 }

@@ -71,7 +71,7 @@ impl Search {
         hits.truncate(limit);
         let rivals = self.put_newer_first(&caller, &scope, &ranked, &mut hits).await?;
         hits.truncate(limit);
-        self.usage.note(&caller.tenant, &caller.user, useful(&hits));
+        self.usage.note(&caller.tenant, &caller.user, useful(&hits, request.min_score));
         let memories = hits.iter().map(|(memory, _)| memory).collect();
         let contexts = self.contexts(&caller, &scope, memories, reach).await?;
         Ok(form.reply(hits, &rivals, contexts, &lacking, moment.at()))
@@ -114,9 +114,12 @@ fn check_query(query: &str) -> Result<()> {
 }
 
 /// The first hit and the confident ones. The rest only fill the list, which is no use of them.
-fn useful(hits: &[(Memory, Ranked)]) -> impl Iterator<Item = &Memory> {
-    let confident = hits.iter().skip(1).filter(|(_, ranked)| ranked.score(&hits[0].1) >= CONFIDENT);
-    hits.first().into_iter().chain(confident).map(|(memory, _)| memory)
+/// Nor is a hit of use that `min_score` keeps from the caller.
+fn useful(hits: &[(Memory, Ranked)], min_score: f64) -> impl Iterator<Item = &Memory> {
+    hits.iter().enumerate().filter_map(move |(rank, (memory, ranked))| {
+        let score = ranked.score(&hits[0].1);
+        ((rank == 0 || score >= CONFIDENT) && f64::from(score) >= min_score).then_some(memory)
+    })
 }
 
 /// Whether a memory that the caller may see is one that the search asks for.

@@ -36,6 +36,8 @@ pub(crate) enum Command {
     Neighbours(speed::WritesArgs),
     /// Crawl a folder of HTML, time that against the bare embedder, and score recall on it
     Crawl(speed::CrawlArgs),
+    /// Time the prompt hook against a `recall` process and a bare recall call
+    Hook(speed::HookArgs),
 }
 
 #[derive(clap::Args)]
@@ -91,6 +93,7 @@ pub(crate) async fn run(command: Command) -> Result<()> {
         Command::Backup(args) => speed::backup(args).await,
         Command::Neighbours(args) => speed::neighbours(args).await,
         Command::Crawl(args) => speed::crawl(args).await,
+        Command::Hook(args) => speed::hook(args).await,
         Command::Writes(args) => speed::writes(args).await,
     }
 }

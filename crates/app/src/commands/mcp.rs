@@ -40,6 +40,7 @@ pub(crate) async fn run(args: Args) -> Result<()> {
     let has_files = profile.is_some_and(|profile| profile.name == "markdown");
     let misplaced = "--workspace and --project are for --profile markdown";
     ensure!(has_files || (workspace.is_none() && project.is_none()), input::invalid(misplaced));
+    let client = client.with_plugin_options()?;
     let identity = client.identity()?;
     let channel = match &client.server.url {
         // A server that is down fails each tool call until it is back, rather than the whole client.

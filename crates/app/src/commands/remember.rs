@@ -10,7 +10,10 @@ use scrubjay_proto::{
     v1::{CreateMemoryRequest, Facets, Redaction, Review, ReviewMemoryRequest, Source, Visibility},
 };
 
-use super::fields::{choice, or_empty, timestamp};
+use super::{
+    citation::Citation,
+    fields::{choice, or_empty, timestamp},
+};
 use crate::{
     connection::{ClientArgs, reply},
     input,
@@ -85,10 +88,13 @@ pub(crate) struct Args {
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
+    citation: Citation,
+    #[command(flatten)]
     client: ClientArgs,
 }
 
 pub(crate) async fn run(args: Args) -> Result<()> {
+    let cited = args.citation.read()?;
     // Connecting first spares the user from typing a memory that has nowhere to go.
     let clients = args.client.connect().await?;
     let piped = args.text.is_empty() || args.text == ["-"];
@@ -115,7 +121,7 @@ pub(crate) async fn run(args: Args) -> Result<()> {
         source: Some(Source {
             client: "cli".into(),
             uri: or_empty(args.source),
-            ..Source::default()
+            ..cited.unwrap_or_default()
         }),
         replaces: args.replaces.iter().map(MemoryId::to_string).collect(),
         request_id: or_empty(args.request_id),

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use scrubjay_core::{CommitmentStatus, MemoryId, Visibility, lifecycle::MemoryType};
-use scrubjay_proto::v1::{State, UpdateMemoryRequest};
+use scrubjay_proto::v1::{GetMemoryRequest, Source, State, UpdateMemoryRequest};
 
-use super::{fields::choice, remember::note_redactions};
+use super::{citation::Citation, fields::choice, remember::note_redactions};
 use crate::{
     connection::{ClientArgs, reply},
     output::Format,
@@ -19,13 +19,15 @@ pub(crate) struct Args {
     #[command(flatten)]
     edit: Edit,
     #[command(flatten)]
+    citation: Citation,
+    #[command(flatten)]
     format: Format,
     #[command(flatten)]
     client: ClientArgs,
 }
 
 #[derive(clap::Args)]
-#[group(required = true)]
+#[group(required = true, args = ["commit", "paths"])]
 struct Edit {
     /// New text
     #[arg(long)]
@@ -59,7 +61,7 @@ struct Edit {
     restore: bool,
 }
 
-pub(crate) async fn run(Args { ids, edit, format, client }: Args) -> Result<()> {
+pub(crate) async fn run(Args { ids, edit, citation, format, client }: Args) -> Result<()> {
     let request = UpdateMemoryRequest {
         content: edit.content,
         title: edit.title,
@@ -73,17 +75,26 @@ pub(crate) async fn run(Args { ids, edit, format, client }: Args) -> Result<()> 
         state: if edit.restore { State::Active } else { State::Unspecified }.into(),
         ..UpdateMemoryRequest::default()
     };
-    let mut ingest = client.connect().await?.ingest();
+    let (cited, clients) = (citation.read()?, client.connect().await?);
     for id in ids {
-        let memory = reply(
-            ingest
-                .update_memory(UpdateMemoryRequest { id: id.to_string(), ..request.clone() })
-                .await,
-        )?;
+        let mut request = UpdateMemoryRequest { id: id.to_string(), ..request.clone() };
+        // An edit replaces the whole source, so the rest of that has to be read first.
+        if let Some(cited) = &cited {
+            let old = GetMemoryRequest { id: id.to_string() };
+            let old = reply(clients.search().get_memory(old).await)?;
+            request.expected_version = Some(old.version);
+            request.source = Some(citing(old.source.unwrap_or_default(), cited.clone()));
+        }
+        let memory = reply(clients.ingest().update_memory(request).await)?;
         note_redactions(&memory.redactions);
         format.print(&memory, |memory| {
             render::entry(memory, &format!("version {}", memory.version), render::OPENING_CHARS)
         })?;
     }
     Ok(())
+}
+
+/// A commit alone confirms the memory there, for the paths that it has.
+fn citing(old: Source, Source { commit, paths, .. }: Source) -> Source {
+    Source { commit, paths: if paths.is_empty() { old.paths } else { paths }, ..old }
 }

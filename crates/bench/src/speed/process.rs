@@ -93,7 +93,8 @@ impl Launcher {
         // An inherited setting could aim the benchmark's writes at a database that is in use.
         for (name, _) in env::vars_os() {
             let text = name.to_string_lossy();
-            let is_setting = text.starts_with("SCRUBJAY_") || text.starts_with("OTEL_");
+            let is_setting =
+                ["SCRUBJAY_", "OTEL_", "CLAUDE_"].iter().any(|of| text.starts_with(of));
             if is_setting && text != "SCRUBJAY_MODELS" {
                 command.env_remove(name);
             }

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Details, Digest, Error, EventId, Facet, Facets, Kind, MemoryId, Pool, ProjectId, Result,
-    UserId, Visibility, graph::Statements, lifecycle::MemoryType, limits, text, time,
+    Details, Digest, Error, Facet, Facets, Kind, Pool, ProjectId, Result, Source, UserId,
+    Visibility, graph::Statements, lifecycle::MemoryType, limits, text, time,
 };
 
 /// Chat logs give these as speakers, and they name nobody.
@@ -59,19 +59,6 @@ pub struct Body {
     /// Who made this version, if that was not the owner.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub editor: Option<UserId>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Source {
-    pub client: String,
-    pub uri: String,
-    pub derived_from: Vec<MemoryId>,
-    /// Its id in the system that it was imported from.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub former_id: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub events: Vec<EventId>,
 }
 
 impl Body {
@@ -202,8 +189,9 @@ impl Body {
     pub fn size(&self) -> usize {
         const FIXED_FIELDS: usize = 512;
         let metadata = self.metadata.iter().flat_map(|(key, value)| [key, value]);
-        let texts = [&self.content, &self.title, &self.source.uri];
-        let texts = texts.into_iter().chain(metadata).chain(&self.tags).chain(self.stated.texts());
+        let texts =
+            [&self.content, &self.title, &self.source.uri].into_iter().chain(&self.source.paths);
+        let texts = texts.chain(metadata).chain(&self.tags).chain(self.stated.texts());
         FIXED_FIELDS + self.details.size() + texts.map(String::len).sum::<usize>()
     }
 
@@ -215,15 +203,9 @@ impl Body {
         }
         limits::check_text("content", &self.content, limits::CONTENT_CHARS)?;
         limits::check_text("title", &self.title, limits::TITLE_CHARS)?;
-        limits::check_text("source.uri", &self.source.uri, limits::URI_CHARS)?;
-        for (field, count, limit) in [
-            ("tags", self.tags.len(), limits::TAGS),
-            ("source.events", self.source.events.len(), limits::SOURCE_EVENTS),
-            ("source.derived_from", self.source.derived_from.len(), limits::REFERENCES),
-        ] {
-            limits::check(field, count, limit, "entries")?;
-        }
+        limits::check("tags", self.tags.len(), limits::TAGS, "entries")?;
         self.short_values().try_for_each(|(field, value)| limits::check_label(field, value))?;
+        self.source.validate()?;
         self.details.validate()?;
         self.facets.validate()?;
         self.stated.validate()?;
@@ -234,13 +216,8 @@ impl Body {
     }
 
     fn short_values(&self) -> impl Iterator<Item = (&'static str, &String)> {
-        [
-            ("speaker", &self.speaker),
-            ("thread", &self.thread),
-            ("source.client", &self.source.client),
-            ("source.former_id", &self.source.former_id),
-        ]
-        .into_iter()
-        .chain(self.tags.iter().map(|tag| ("a tag", tag)))
+        [("speaker", &self.speaker), ("thread", &self.thread)]
+            .into_iter()
+            .chain(self.tags.iter().map(|tag| ("a tag", tag)))
     }
 }

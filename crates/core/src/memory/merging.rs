@@ -51,6 +51,8 @@ impl Body {
                 .collect();
         }
         body.stated.absorb(&repeat.stated);
+        // Saying it again at a later commit confirms it there.
+        body.source.cite_as(&repeat.source);
         body.pinned |= repeat.pinned;
         // It lasts as long as either write asked.
         body.expires_at =
@@ -84,11 +86,14 @@ impl Body {
 
 impl Memory {
     /// Its body once it has taken in the other's labels and sources. Nothing merges across owner,
-    /// pool or project.
+    /// pool, project or cited code.
     pub fn absorbing(&self, other: &Self) -> Option<Body> {
         fn place(Memory { owner, body, .. }: &Memory) -> impl PartialEq {
             let Body { visibility, project, kind, speaker, details, valid_from, .. } = body;
             (owner, visibility, project, kind, speaker, details, valid_from)
+        }
+        if self.body.source.cites_other_code_than(&other.body.source) {
+            return None;
         }
         let mut body =
             self.body.with_repeat(&other.body).filter(|_| place(self) == place(other))?;

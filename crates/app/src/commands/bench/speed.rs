@@ -1,4 +1,4 @@
-//! `scrubjay bench scale`, `backup`, `passes`, `writes` and `crawl`, which start servers of their own.
+//! The commands of `scrubjay bench` that start servers of their own.
 
 use std::{
     env,
@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::{Context as _, Result, bail};
 use clap::builder::RangedU64ValueParser;
-use scrubjay_bench::{Crawl, Launcher, Neighbours, Scale, Writes};
+use scrubjay_bench::{Crawl, Hook, Launcher, Neighbours, Scale, Writes};
 use scrubjay_core::embedder::Embedder;
 use serde::Serialize;
 use tempfile::TempDir;
@@ -85,6 +85,19 @@ pub(crate) struct CrawlArgs {
     /// The most pages to take
     #[arg(long, value_name = "N", value_parser = at_least(1), default_value_t = 1_000)]
     limit: usize,
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+#[derive(clap::Args)]
+#[command(mut_arg("seconds", |seconds| seconds.hide(true)))]
+pub(crate) struct HookArgs {
+    /// How many memories the project has
+    #[arg(long, value_name = "N", value_parser = at_least(1), default_value_t = EMBEDDED)]
+    memories: usize,
+    /// How many prompts to time
+    #[arg(long, value_name = "N", value_parser = at_least(1), default_value_t = 200)]
+    prompts: usize,
     #[command(flatten)]
     common: CommonArgs,
 }
@@ -167,6 +180,15 @@ pub(super) async fn crawl(CrawlArgs { site, questions, limit, common }: CrawlArg
             (common.scratch()?, launcher()?, default_embedder().await?);
         let crawl = Crawl { launcher, embedder, site, limit, questions, progress };
         super::print(&crawl.run(scratch.path()).await?, common.json)
+    })
+    .await
+}
+
+pub(super) async fn hook(HookArgs { memories, prompts, common }: HookArgs) -> Result<()> {
+    on_one_thread(async move || {
+        let scratch = common.scratch()?;
+        let hook = Hook { launcher: launcher()?, memories, prompts, progress };
+        super::print(&hook.run(scratch.path()).await?, common.json)
     })
     .await
 }
