@@ -42,10 +42,15 @@ async fn no_hook_fails_when_the_server_is_down_hung_limiting_or_refusing() {
     let (workspace, vacant) = (Workspace::new(), Port::reserve());
     workspace.record(&[turn(0, "user", "Hello")]);
     let hung = MockServer::start(Router::new().fallback(future::pending::<()>)).await;
+    // A limited save would go on trying after the test.
+    let limit = |path: &str| match path.ends_with("BatchCreateMemories") {
+        true => Some(Status::unavailable("try later")),
+        false => Some(Status::resource_exhausted("slow down")),
+    };
     for user in [
         ilse.at(format!("http://{}", vacant.address())),
         ilse.at(hung.url()),
-        behind(&ilse, |_| Some(Status::resource_exhausted("slow down"))).await,
+        behind(&ilse, limit).await,
         deployment.caller(Some("forged")),
     ] {
         let run = async |event: serde_json::Value| {
@@ -86,7 +91,8 @@ async fn a_part_that_is_refused_is_left_out_alone() {
     let fact = ilse.remember("The queen is marked blue").await;
     let parts = json!({"name": "Swarms", "description": "What to do in May"});
     ilse.post("/v1/topics", json!({"project": "hive", "parts": parts})).await.ok();
-    let event = Workspace::new().event("SessionStart").to_string();
+    let workspace = Workspace::new();
+    let event = workspace.event("SessionStart").to_string();
     let without = async |call: &'static str| {
         let refusal = move |path: &str| path.ends_with(call).then(|| Status::permission_denied(""));
         let mut command = behind(&ilse, refusal).await.command(&["hook"]);
