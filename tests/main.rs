@@ -27,6 +27,7 @@ mod doctor;
 mod dreams;
 mod embedded;
 mod embedding_models;
+mod erasure;
 mod extraction;
 mod faults;
 mod forgetting;

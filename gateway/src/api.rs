@@ -172,6 +172,9 @@ api! {
     dreams: dream_service_server::{DreamService, DreamServiceServer} {
         POST "/v1/dreams" => start_dream(StartDreamRequest) -> Dream;
     }
+    erasures: erasure_service_server::{ErasureService, ErasureServiceServer} {
+        POST "/v1/erasures" => create_erasure(CreateErasureRequest) -> Erasure;
+    }
     tasks: task_service_server::{TaskService, TaskServiceServer} {
         POST "/v1/tasks" => create_task(CreateTaskRequest) -> Task;
         GET "/v1/tasks" => list_tasks(ListTasksRequest) -> ListTasksResponse;

@@ -14,6 +14,7 @@ pub(crate) mod connect;
 pub(crate) mod consolidate;
 pub(crate) mod doctor;
 pub(crate) mod dream;
+pub(crate) mod erase;
 pub(crate) mod explore;
 pub(crate) mod export;
 mod fields;

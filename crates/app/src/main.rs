@@ -24,8 +24,8 @@ use scrubjay_core::time;
 
 use crate::commands::{
     activity, backup, bench, brief, capture, completions, config, conflicts, connect, consolidate,
-    doctor, dream, explore, export, forget, graph, hook, import, insight, jobs, kb, link, list,
-    mcp, recall, reindex, remember, revise, service, show, stats, status, sync, task, token,
+    doctor, dream, erase, explore, export, forget, graph, hook, import, insight, jobs, kb, link,
+    list, mcp, recall, reindex, remember, revise, service, show, stats, status, sync, task, token,
 };
 
 /// A call makes thousands of small allocations, and frees many on another thread.
@@ -78,6 +78,8 @@ enum Command {
     Jobs(jobs::Args),
     /// Erase or archive your own memories
     Forget(forget::Args),
+    /// Erase a memory, a user or a tenant from the files too, and print a receipt
+    Erase(erase::Args),
     /// Report on the server and your background work
     Status(status::Args),
     /// Rebuild the index from the database, while the server goes on serving
@@ -167,6 +169,7 @@ fn run(command: Command) -> Result<()> {
             Command::Conflicts(args) => conflicts::run(args).await,
             Command::Jobs(args) => jobs::run(args).await,
             Command::Forget(args) => forget::run(args).await,
+            Command::Erase(args) => erase::run(args).await,
             Command::Status(args) => status::run(args).await,
             Command::Reindex(args) => reindex::run(args).await,
             Command::Revise(args) => revise::run(args).await,

@@ -12,6 +12,7 @@ use scrubjay_store::Database;
 use crate::{
     Backup,
     disk::{self, UNFINISHED},
+    manifest,
     restore::BEFORE_RESTORE,
     retention,
 };
@@ -52,6 +53,21 @@ impl Shelf {
         let mut backups = Vec::from_iter(folders.iter().flat_map(|folder| Backup::open(folder)));
         backups.sort_by_key(|backup| Reverse(backup.manifest.created_at));
         Ok(backups)
+    }
+
+    /// How many copies of a database there are, here or in `data_folder`: backups, replaced data and
+    /// unfinished work.
+    pub fn count_copies(&self, data_folder: &Path) -> Result<usize> {
+        let mut copies = [disk::folders_in(&self.0)?, disk::folders_in(data_folder)?].concat();
+        copies.retain(|folder| {
+            [BEFORE_RESTORE, UNFINISHED]
+                .iter()
+                .any(|prefix| disk::stamp_of(folder, prefix).is_some())
+                || folder.join(manifest::FILE).exists()
+        });
+        copies.sort();
+        copies.dedup();
+        Ok(copies.len())
     }
 
     /// What is past keeping: backups here, and what restores and kills left here or in `data_folder`.

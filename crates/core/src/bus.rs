@@ -34,6 +34,8 @@ pub enum Step {
     Crawl,
     /// Its ids are those of activity events.
     Activity,
+    /// Rewrites the local files after a deletion. Each id stands for one user.
+    Scrub,
 }
 
 #[async_trait]

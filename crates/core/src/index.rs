@@ -49,6 +49,9 @@ pub trait Index: Send + Sync {
 
     /// The ids of every memory that the index holds for a tenant.
     async fn ids(&self, tenant: &TenantId) -> Result<Vec<MemoryId>>;
+
+    /// Rewrites its files without what was removed or replaced. False if they are another server's.
+    async fn scrub(&self) -> Result<bool>;
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

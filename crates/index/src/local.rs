@@ -201,6 +201,12 @@ impl Index for LocalIndex {
         let tenant = self.0.contents.tenant(tenant);
         blocking(move || tenant.read().ids()).await
     }
+
+    async fn scrub(&self) -> Result<bool> {
+        let shared = self.0.clone();
+        blocking(move || shared.journal.lock().compact()).await?.map_err(disk_fault)?;
+        Ok(true)
+    }
 }
 
 /// Opens the journal. One thread reads its records while another applies them.

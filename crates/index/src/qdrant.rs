@@ -75,4 +75,8 @@ impl Index for QdrantIndex {
     async fn ids(&self, tenant: &TenantId) -> Result<Vec<MemoryId>> {
         Ok(self.0.attempt(search::ids(&self.0, tenant)).await?)
     }
+
+    async fn scrub(&self) -> Result<bool> {
+        Ok(false)
+    }
 }

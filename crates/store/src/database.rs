@@ -4,6 +4,7 @@ mod dialect;
 mod fault;
 mod migrations;
 mod postgres;
+mod scrub;
 mod sqlite;
 mod turns;
 pub(crate) mod whole;

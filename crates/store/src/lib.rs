@@ -21,7 +21,7 @@ pub use tables::{
     actions::{Action, Before},
     audit::{AuditEntry, AuditFilter},
     directory::Outlook,
-    dreams,
+    dreams, erasure,
     events::EventFilter,
     facts::StoredFact,
     jobs::{Job, JobRole, JobStanding},

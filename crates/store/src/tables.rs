@@ -6,6 +6,7 @@ pub(crate) mod actions;
 pub(crate) mod audit;
 pub(crate) mod directory;
 pub mod dreams;
+pub mod erasure;
 pub(crate) mod events;
 pub(crate) mod facts;
 mod habits;

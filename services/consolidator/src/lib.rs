@@ -2,6 +2,7 @@
 
 mod compare;
 mod dream;
+mod erasure;
 mod log;
 mod pass;
 mod purge;
@@ -16,19 +17,23 @@ use parking_lot::Mutex;
 use scrubjay_core::{TenantId, UserId};
 use scrubjay_proto::v1::{
     self, consolidator_service_server::ConsolidatorServiceServer,
-    dream_service_server::DreamServiceServer,
+    dream_service_server::DreamServiceServer, erasure_service_server::ErasureServiceServer,
 };
 use scrubjay_runtime::{Peers, Tasks, rpcs};
 use scrubjay_store::Store;
 use tonic::service::Routes;
 
-pub use self::schedule::{Safeguard, Schedule};
+pub use self::{
+    erasure::BackupCount,
+    schedule::{Safeguard, Schedule},
+};
 
 #[derive(Clone)]
 struct Consolidator {
     store: Store,
     peers: Peers,
     tasks: Tasks,
+    count_backups: BackupCount,
     running: Arc<Mutex<HashSet<Covered>>>,
 }
 
@@ -36,10 +41,18 @@ struct Consolidator {
 type Covered = (TenantId, Option<UserId>);
 
 /// Starts the timed passes, and returns the service's routes.
-pub fn start(store: Store, peers: Peers, schedule: Schedule, tasks: &Tasks) -> Routes {
-    let consolidator = Consolidator { store, peers, tasks: tasks.clone(), running: Arc::default() };
+pub fn start(
+    store: Store,
+    peers: Peers,
+    schedule: Schedule,
+    count_backups: BackupCount,
+    tasks: &Tasks,
+) -> Routes {
+    let consolidator =
+        Consolidator { store, peers, tasks: tasks.clone(), count_backups, running: Arc::default() };
     tasks.spawn_abortable(consolidator.clone().keep(schedule));
     Routes::new(ConsolidatorServiceServer::new(consolidator.clone()))
+        .add_service(ErasureServiceServer::new(consolidator.clone()))
         .add_service(DreamServiceServer::new(consolidator))
 }
 
@@ -56,5 +69,11 @@ rpcs! {
 rpcs! {
     impl v1::dream_service_server::DreamService for Consolidator {
         start_dream(StartDreamRequest) -> Dream = dream;
+    }
+}
+
+rpcs! {
+    impl v1::erasure_service_server::ErasureService for Consolidator {
+        create_erasure(CreateErasureRequest) -> Erasure = erase;
     }
 }

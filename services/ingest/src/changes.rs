@@ -162,9 +162,14 @@ impl Changes {
         self.reindex(vec![id]).await
     }
 
+    pub(crate) async fn erase(&mut self, memories: &[Memory]) -> Result<()> {
+        let all = self.with_dependants(memories).await?;
+        self.erase_just(&all).await
+    }
+
     /// What a memory has absorbed, and the reflections on it, go with it, or the same words would
     /// come back.
-    pub(crate) async fn erase(&mut self, memories: &[Memory]) -> Result<()> {
+    pub(crate) async fn with_dependants(&mut self, memories: &[Memory]) -> Result<Vec<Memory>> {
         let (mut all, mut frontier) = (memories.to_vec(), 0);
         while frontier < all.len() {
             let survivors = all[frontier..]
@@ -195,8 +200,7 @@ impl Changes {
             all.extend(absorbed.into_iter().filter(is_beside));
         }
         let reflections = self.writer.dreamt_from(&all, self.now).await?;
-        self.erase_just(&all.into_iter().chain(reflections).unique_by(|each| each.id).collect_vec())
-            .await
+        Ok(all.into_iter().chain(reflections).unique_by(|each| each.id).collect())
     }
 
     /// Erases others' reflections on a memory. Its owner can still read its earlier versions.
@@ -207,7 +211,7 @@ impl Changes {
         self.erase_just(&reflections).await
     }
 
-    async fn erase_just(&mut self, memories: &[Memory]) -> Result<()> {
+    pub(crate) async fn erase_just(&mut self, memories: &[Memory]) -> Result<()> {
         let ids = memories.iter().map(|memory| memory.id).collect_vec();
         let replaced = self.writer.supersessions_by(&ids).await?;
         let replacements = self.writer.supersessions_of(&ids).await?;

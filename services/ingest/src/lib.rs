@@ -6,6 +6,7 @@ mod activity;
 mod apply;
 mod changes;
 mod create;
+mod erasure;
 mod extraction;
 mod forget;
 mod import;
@@ -66,6 +67,7 @@ pub fn start(
         IngestServiceServer::new(ingest.clone()).max_decoding_message_size(limits::REQUEST_BYTES),
     )
     .add_service(knowledge::server(ingest.clone()))
+    .add_service(erasure::server(ingest.clone()))
     .add_service(JobServiceServer::new(ingest.clone()))
     .add_service(ChangeServiceServer::new(ingest.clone()));
     let routes = access::serve(routes, ingest.clone());

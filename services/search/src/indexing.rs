@@ -4,7 +4,7 @@ mod embed;
 mod entry;
 mod rebuild;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use async_trait::async_trait;
 use scrubjay_core::{MemoryId, Result, TenantId, bus::Step, index::Change, time};
@@ -49,32 +49,47 @@ impl Handler for Indexing {
     }
 
     async fn handle(&self, tenant: &TenantId, work: &[&Work]) -> Result<Failures> {
-        self.0.sync_index(tenant, work.iter().map(|work| work.memory_id).collect()).await?;
+        self.0.index_work(tenant, work.to_vec()).await?;
         Ok(Failures::new())
     }
 }
 
 impl Search {
-    /// Makes the index say what the store says about `ids`.
+    /// Brings the index up to date with the work's memories, and has the files scrubbed of any that
+    /// are gone.
+    async fn index_work(&self, tenant: &TenantId, mut work: Vec<&Work>) -> Result<()> {
+        let gone =
+            self.sync_index(tenant, work.iter().map(|work| work.memory_id).collect()).await?;
+        work.retain(|work| gone.contains(&work.memory_id));
+        self.queue_scrub(tenant, &work).await
+    }
+
+    /// Makes the index say what the store says about `ids`, and returns those that have no memory.
     ///
     /// After writing, it reads the rows again and repeats for any that changed. Whoever writes last
     /// therefore writes the truth, and a slow worker cannot bring back what was erased or unshared.
-    async fn sync_index(&self, tenant: &TenantId, mut ids: Vec<MemoryId>) -> Result<()> {
+    async fn sync_index(
+        &self,
+        tenant: &TenantId,
+        mut ids: Vec<MemoryId>,
+    ) -> Result<HashSet<MemoryId>> {
+        let (_under_way, mut gone) = (self.scrubber.index_writes.read().await, HashSet::new());
         while !ids.is_empty() {
             let sources = self.store.read(tenant).await?.index_sources(&ids, time::now()).await?;
             let written: HashMap<_, _> =
                 sources.iter().map(|source| (source.memory.id, source.mark.clone())).collect();
             let mut changes =
                 blocking(move || Vec::from_iter(sources.iter().map(entry::change))).await?;
-            changes.extend(
-                ids.iter().filter(|id| !written.contains_key(id)).map(|&id| Change::Remove(id)),
-            );
+            for &id in ids.iter().filter(|id| !written.contains_key(id)) {
+                changes.push(Change::Remove(id));
+                gone.insert(id);
+            }
             self.index.write(tenant, changes).await?;
 
             let current = self.store.read(tenant).await?.index_marks(&ids).await?;
             ids.retain(|id| current.get(id) != written.get(id));
         }
-        Ok(())
+        Ok(gone)
     }
 
     pub(crate) fn embedder_is_ready(&self) -> bool {

@@ -10,6 +10,7 @@ mod query;
 mod ranking;
 mod recall;
 mod reindex;
+mod scrub;
 mod similar;
 mod statistics;
 mod status;
@@ -22,17 +23,18 @@ use scrubjay_core::{Result, embedder::Embedder, index::Index, reranker::Reranker
 use scrubjay_proto::{
     internal::{
         self, likeness_service_server::LikenessServiceServer,
-        meaning_service_server::MeaningServiceServer,
+        meaning_service_server::MeaningServiceServer, scrub_service_server::ScrubServiceServer,
     },
     v1::{self, search_service_server::SearchServiceServer},
 };
-use scrubjay_runtime::{Health, Peers, Tasks, Worker, admission, rpcs};
+use scrubjay_runtime::{Health, Peers, Relay, Tasks, Worker, admission, rpcs};
 use scrubjay_store::Store;
 use tonic::service::Routes;
 
 #[derive(Clone)]
 struct Search {
     store: Store,
+    relay: Relay,
     index: Arc<dyn Index>,
     /// Nothing when the operator chose keywords alone.
     embedder: Option<Arc<dyn Embedder>>,
@@ -40,6 +42,7 @@ struct Search {
     health: Health,
     usage: usage::Usage,
     settled: Arc<Mutex<recall::Settled>>,
+    scrubber: Arc<scrub::Scrubber>,
 }
 
 /// Starts the service's workers, and returns its routes. An index that is new, damaged or of
@@ -55,20 +58,22 @@ pub async fn start(
 ) -> Result<Routes> {
     let search = Search {
         store: worker.store.clone(),
+        relay: worker.relay.clone(),
         index,
         embedder,
         reranker,
         health,
         usage: usage::Usage::start(peers, tasks),
         settled: Arc::default(),
+        scrubber: Arc::default(),
     };
+    tasks.spawn(|shutdown| worker.clone().run(scrub::Scrubbing(search.clone()), shutdown));
     indexing::start(&search, worker, tasks).await?;
-    Ok(admission::serve(
-        Routes::new(SearchServiceServer::new(search.clone())),
-        search.store.clone(),
-    )
-    .add_service(MeaningServiceServer::new(search.clone()))
-    .add_service(LikenessServiceServer::new(search)))
+    let routes = Routes::new(SearchServiceServer::new(search.clone()))
+        .add_service(MeaningServiceServer::new(search.clone()))
+        .add_service(ScrubServiceServer::new(search.clone()))
+        .add_service(LikenessServiceServer::new(search.clone()));
+    Ok(admission::serve(routes, search.store))
 }
 
 rpcs! {
@@ -97,5 +102,11 @@ rpcs! {
 rpcs! {
     impl internal::meaning_service_server::MeaningService for Search {
         pair_texts(PairTextsRequest) -> PairTextsResponse = pair;
+    }
+}
+
+rpcs! {
+    impl internal::scrub_service_server::ScrubService for Search {
+        scrub(ScrubRequest) -> ScrubResponse = scrub_now;
     }
 }

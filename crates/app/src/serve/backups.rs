@@ -1,4 +1,4 @@
-//! The backup before a timed run.
+//! The backup before a timed run, and the count of backups in an erasure's receipt.
 
 use std::{path::Path, sync::Arc};
 
@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{ArgAction, builder::BoolishValueParser};
 use futures::FutureExt as _;
 use scrubjay_backup::Shelf;
-use scrubjay_consolidator::Safeguard;
+use scrubjay_consolidator::{BackupCount, Safeguard};
 use scrubjay_core::Error;
 use scrubjay_store::Database;
 use tokio::{runtime::Handle, task::spawn_blocking};
@@ -38,6 +38,13 @@ impl super::Process {
             let work = move || Handle::current().block_on(back_up(&database, &shelf, data.path()));
             async { spawn_blocking(work).await.map_err(Error::internal)? }.boxed()
         })))
+    }
+
+    pub(super) fn backup_count(&self) -> Result<BackupCount> {
+        // A server in a cluster need have no data folder.
+        let Ok(data) = self.args.data.folder() else { return Ok(Arc::new(|| Ok(0))) };
+        let shelf = self.args.backups.shelf.shelf(&data)?;
+        Ok(Arc::new(move || shelf.count_copies(data.path())))
     }
 }
 

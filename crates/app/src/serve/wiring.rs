@@ -36,6 +36,9 @@ const SERVICES: [(Role, &str); 17] = [
     (Role::Graph, "scrubjay.v1.GraphService"),
     (Role::Consolidator, "scrubjay.v1.ConsolidatorService"),
     (Role::Consolidator, "scrubjay.v1.DreamService"),
+    (Role::Consolidator, "scrubjay.v1.ErasureService"),
+    (Role::Ingest, "scrubjay.internal.v1.RowErasureService"),
+    (Role::Search, "scrubjay.internal.v1.ScrubService"),
     (Role::Tasks, "scrubjay.v1.TaskService"),
 ];
 
@@ -129,8 +132,13 @@ impl Process {
                 safeguard: self.safeguard()?,
                 leading: self.elect(store),
             };
-            let consolidator =
-                scrubjay_consolidator::start(store.clone(), peers.clone(), schedule, tasks);
+            let consolidator = scrubjay_consolidator::start(
+                store.clone(),
+                peers.clone(),
+                schedule,
+                self.backup_count()?,
+                tasks,
+            );
             peers.services.consolidator = guarded(consolidator);
         }
         if layout.runs(Role::Tasks) {

@@ -99,13 +99,18 @@ impl Journal {
         Ok(())
     }
 
-    /// Rewrites the file without its outdated frames, each time it has doubled.
+    /// Compacts the file each time it has doubled.
     pub(super) fn compact_if_due(&mut self) -> io::Result<()> {
         if self.length < 2 * self.compacted_length + SLACK_BYTES {
             return Ok(());
         }
         // After a failure, as on a full disk, the next try waits for the next doubling.
         self.compacted_length = self.length;
+        self.compact()
+    }
+
+    /// Rewrites the file without its outdated frames.
+    pub(super) fn compact(&mut self) -> io::Result<()> {
         let survey = self.survey()?.ok_or_else(|| io::Error::other("the journal is damaged"))?;
         let partial = self.path.with_extension("partial");
         let compacted = self.copy_live_frames(&survey, &partial).and_then(|journal| {

@@ -36,6 +36,23 @@ impl Dialect {
         }
     }
 
+    /// The condition that a row with these key columns is among those that `rest`, a query from its
+    /// `FROM` on, finds in the same table.
+    pub(crate) fn among(self, key: Sql, rest: Sql) -> Sql {
+        match self {
+            Self::Sqlite => sql!("(?) IN (SELECT ? ?)", key.clone(), key, rest),
+            Self::Postgres => sql!("ctid = ANY (ARRAY(SELECT ctid ?))", rest),
+        }
+    }
+
+    /// A text column that holds JSON, ready for `->>`.
+    pub(crate) fn json(self, column: Sql) -> Sql {
+        match self {
+            Self::Sqlite => column,
+            Self::Postgres => sql!("CAST(? AS json)", column),
+        }
+    }
+
     /// Text that tells a database from one restored from its dump, in a query on `settings`.
     pub(crate) fn incarnation(self) -> Sql {
         match self {

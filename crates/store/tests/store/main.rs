@@ -3,6 +3,7 @@
 
 mod conformance;
 mod database;
+mod erasure;
 mod fixtures;
 mod postgres;
 mod sqlite;

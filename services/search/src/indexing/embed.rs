@@ -63,9 +63,8 @@ impl Handler for Embedding {
         let mut writer = store.write(tenant, Durability::Repeatable).await?;
         writer.save_embeddings(&embeddings).await?;
         _ = writer.commit().await?;
-        self.0
-            .sync_index(tenant, ids.into_iter().filter(|id| !failures.contains_key(id)).collect())
-            .await?;
+        let embedded = work.iter().copied().filter(|work| !failures.contains_key(&work.memory_id));
+        self.0.index_work(tenant, embedded.collect()).await?;
         Ok(failures)
     }
 }

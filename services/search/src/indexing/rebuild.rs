@@ -3,10 +3,10 @@
 //! A rebuild only puts work in the outbox, so it is shared by replicas, survives a restart and
 //! shows in `pending`, while recall goes on.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use jiff::SignedDuration;
-use scrubjay_core::{Result, TenantId, bus::Step, embedder::Model, time};
+use scrubjay_core::{MemoryId, Result, TenantId, bus::Step, embedder::Model, time};
 use scrubjay_runtime::persist;
 use scrubjay_store::Durability;
 use uuid::Uuid;
@@ -93,15 +93,18 @@ impl Search {
     /// Queues every memory for indexing, and removes the entries that have no memory.
     pub(crate) async fn rebuild(&self, tenant: &TenantId) -> Result<()> {
         self.queue_all(tenant, Step::Index, None).await?;
+        self.remove_orphans(tenant).await.map(drop)
+    }
+
+    /// Removes the entries that have no memory, and returns their ids.
+    pub(crate) async fn remove_orphans(&self, tenant: &TenantId) -> Result<HashSet<MemoryId>> {
+        let mut removed = HashSet::new();
         for ids in self.index.ids(tenant).await?.chunks(MEMORIES_PER_TRANSACTION) {
-            let stored = self.store.read(tenant).await?.index_marks(ids).await?;
-            self.sync_index(
-                tenant,
-                ids.iter().copied().filter(|id| !stored.contains_key(id)).collect(),
-            )
-            .await?;
+            let stored = self.store.read(tenant).await?.current_versions(ids).await?;
+            let orphans = ids.iter().copied().filter(|id| !stored.contains_key(id));
+            removed.extend(self.sync_index(tenant, orphans.collect()).await?);
         }
-        Ok(())
+        Ok(removed)
     }
 
     /// Catches up each time that a model arrives late or is swapped for another.

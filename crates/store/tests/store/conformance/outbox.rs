@@ -124,6 +124,7 @@ pub(super) async fn queue_depths_cover_every_step_for_one_tenant_or_all(store: S
             QueueDepth { step: Step::Job, waiting: 0, parked: 0, oldest: None },
             QueueDepth { step: Step::Crawl, waiting: 0, parked: 0, oldest: None },
             QueueDepth { step: Step::Activity, waiting: 0, parked: 0, oldest: None },
+            QueueDepth { step: Step::Scrub, waiting: 0, parked: 0, oldest: None },
         ]
     };
     assert_eq!(store.queue_depths(None).await, Ok(depths(2, NOW)));
