@@ -17,7 +17,7 @@ const STORE_NO_TEXT: &str = "DeleteMemory ForgetMemories SettleConflict RetryFai
     UnlinkMemories UpdateLifecycle RetryJob RefreshKnowledgeBase DeleteKnowledgeBase PruneEvents \
     ArchiveTopic Recall RecallByUse FindSimilar StartReindex Explore SearchGraph ReviewMemory FindSharing \
     StartRun UndoRun StartDream RenewLease AddDependencies RemoveDependencies ReleaseLocks \
-    UpdateProject SetMember RemoveMember UpdateUser HandOver RevokeToken \
+    UpdateProject SetMember RemoveMember UpdateUser HandOver RevokeToken CreateErasure \
     native/forget team/delete_memories lifecycle/memory_relate lifecycle/memory_unrelate \
     lifecycle/memory_archive lifecycle/memory_restore lifecycle/memory_delete lifecycle/memory_config \
     lifecycle/memory_consolidate insights/update_insight insights/forget \

@@ -99,6 +99,7 @@ async fn grpc_offers_the_public_services_and_not_the_internal_one() {
             "v1.ActivityService",
             "v1.ConsolidatorService",
             "v1.DreamService",
+            "v1.ErasureService",
             "v1.GraphService",
             "v1.IngestService",
             "v1.JobService",

@@ -53,7 +53,9 @@ impl Ledger {
             #[cfg(unix)]
             std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
             builder.recursive(true).create(shelf)?;
-            let turn = File::options().create(true).append(true).open(shelf.join("lock"))?;
+            // Windows locks only a file that is open to read or write.
+            let turn =
+                File::options().create(true).read(true).append(true).open(shelf.join("lock"))?;
             turn.lock()?;
             let state: State = match fs::read(&file) {
                 // To start afresh is always safe.

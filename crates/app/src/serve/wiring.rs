@@ -19,7 +19,7 @@ use super::{Process, layout::OTHER_SECRET, listeners::ProfilePort, settings::Rol
 use crate::data_folder::secret_in;
 
 /// The gRPC services that each role serves.
-const SERVICES: [(Role, &str); 17] = [
+const SERVICES: [(Role, &str); 20] = [
     (Role::Ingest, "scrubjay.v1.IngestService"),
     (Role::Ingest, "scrubjay.v1.AccessService"),
     (Role::Ingest, "scrubjay.v1.JobService"),

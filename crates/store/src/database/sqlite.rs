@@ -2,11 +2,11 @@
 
 use std::{path::Path, time::Duration};
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use scrubjay_core::{Error, Result};
 use sqlx::{
     AnyConnection, AnyPool, ConnectOptions as _, Executor as _,
     any::{AnyConnectOptions, AnyPoolOptions},
-    sqlite::SqliteConnectOptions,
 };
 
 use super::{Dialect, Engine, Store, fault::fault, migrations::migrator};
@@ -22,7 +22,7 @@ impl Store {
     /// Opens a SQLite file, making and migrating it as needed. One process at a time may hold it.
     pub async fn open_sqlite(path: &Path, connections: u32) -> Result<Self> {
         sqlx::any::install_default_drivers();
-        let options = options(SqliteConnectOptions::new().filename(path).create_if_missing(true))?;
+        let options = options(path, "rwc")?;
         let pool = |size| {
             AnyPoolOptions::new()
                 .max_connections(size)
@@ -46,11 +46,13 @@ impl Store {
 
 /// A connection to a file that exists, which leaves it as it is. A server may be holding it.
 pub(super) async fn connect(path: &Path) -> Result<AnyConnection> {
-    options(SqliteConnectOptions::new().filename(path))?.connect().await.map_err(fault)
+    options(path, "rw")?.connect().await.map_err(fault)
 }
 
-fn options(file: SqliteConnectOptions) -> Result<AnyConnectOptions> {
-    let options = AnyConnectOptions::from_url(&file.to_url_lossy()).map_err(fault)?;
+/// sqlx's own URL for a file leaves `%` as it is, and cannot hold a Windows drive.
+fn options(path: &Path, mode: &str) -> Result<AnyConnectOptions> {
+    let file = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+    let options: AnyConnectOptions = format!("sqlite:{file}?mode={mode}").parse().map_err(fault)?;
     Ok(options.disable_statement_logging())
 }
 

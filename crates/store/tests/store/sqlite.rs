@@ -25,3 +25,14 @@ async fn a_lookup_of_many_ids_does_not_read_the_whole_tenant_or_queue() {
         assert!(plan.contains(&format!("{key}=?")), "{rows}: {plan}");
     }
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_path_is_never_read_as_a_url() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["100%25.db", r"C:\Users\ilse.db", "what? #1 & ü.db"] {
+        let path = folder.path().join(name);
+        Store::open_sqlite(&path, 1).await.unwrap().close().await;
+        assert!(path.exists(), "{name}");
+    }
+}
