@@ -21,12 +21,15 @@ struct Rule {
     allowed: &'static str,
     is_audited: bool,
     arguments: &'static str,
+    /// How a profile says no while reporting success.
+    refusal: Option<&'static str>,
 }
 
 fn rules() -> BTreeMap<&'static str, Vec<Rule>> {
     let lines = include_str!("access_matrix/rules.txt").lines();
     let mut rules = BTreeMap::<_, Vec<_>>::new();
     for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let (line, refusal) = line.split_once(" else ").map_or((line, None), |(a, b)| (a, Some(b)));
         let (head, arguments) = line.split_at(line.find(" {").unwrap_or(line.len()));
         let (door, allowed) = head.split_whitespace().collect_tuple().expect(line);
         let arguments = if arguments.is_empty() { "{}" } else { arguments };
@@ -34,6 +37,7 @@ fn rules() -> BTreeMap<&'static str, Vec<Rule>> {
             allowed,
             is_audited: allowed.ends_with('+'),
             arguments,
+            refusal,
         });
     }
     rules
@@ -98,14 +102,15 @@ impl Walk<'_> {
         props: &[String],
     ) -> Vec<String> {
         let is_allowed = rule.allowed.contains(who);
+        let passed = answer.passed && !rule.refusal.is_some_and(|no| answer.body.contains(no));
         let touches_props = entry.is_some_and(|entry| {
             let mut targets = items(&entry["targets"]).iter().map(text);
             targets.any(|target| props.iter().any(|prop| target.ends_with(prop)))
         });
         let mut faults = Vec::from_iter(
             [
-                (is_allowed && !answer.passed, "was refused"),
-                (!is_allowed && answer.passed, "was let through"),
+                (is_allowed && !passed, "was refused"),
+                (!is_allowed && passed, "was let through"),
                 (!is_allowed && answer.is_malformed, "was refused for another reason than access"),
                 (who == '-' && !answer.is_unauthenticated, "was not asked for a token"),
                 ((!is_allowed || who == 'X') && entry.is_some(), "changed something"),

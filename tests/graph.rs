@@ -209,9 +209,10 @@ async fn no_edge_dangles_after_erasing_by_tag_by_date_or_by_expiry() {
     ilse.edit(&doomed[2], json!({"expires_at": "2022-01-01"})).await.ok();
     assert_eq!(names(&entities(&ilse).await), ["Osk", "Tartu"]);
     deployment.user_in_role("heron", "root", Role::Admin).post("/v1/runs", json!({})).await.ok();
-    until("no row names an erased memory", async || {
+    until("only the audit log names an erased memory", async || {
         let dump = deployment.dump().await;
-        ids.iter().all(|id| !dump.contains(id))
+        let mut rows = dump.lines().filter(|row| !row.starts_with("audit"));
+        rows.all(|row| ids.iter().all(|id| !row.contains(id)))
     })
     .await;
     assert_eq!(ilse.list().await, ["Osk lives in Tartu"]);

@@ -16,6 +16,8 @@ use serde_json::{Value, json};
 
 use crate::harness::{Deployment, Port, Reply, Service, User, eventually, items, text};
 
+const KEY: &str = "example-team-key-not-for-use";
+
 /// A deployment with a `team` listener.
 struct Team {
     deployment: Deployment,

@@ -9,7 +9,6 @@ use std::{num::NonZeroU32, sync::Arc};
 use axum::{
     Extension,
     extract::{Request, State},
-    http::HeaderMap,
     middleware::Next,
     response::Response,
 };
@@ -21,7 +20,7 @@ use self::{
     rulings::Rulings,
     shares::{Seat, Shares},
 };
-use crate::{Caller, identity::bearer_token};
+use crate::{Caller, identity::bearer_token, problem::Refuse};
 
 /// Requests a minute, at each gateway.
 #[derive(Debug, Clone, Copy, Default)]
@@ -60,8 +59,6 @@ impl Admission {
         Ok(seat)
     }
 }
-
-pub(crate) type Refuse = fn(&HeaderMap, Error) -> Response;
 
 pub(crate) async fn check(
     State((admission, refuse)): State<(Arc<Admission>, Refuse)>,

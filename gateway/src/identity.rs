@@ -13,7 +13,7 @@ use scrubjay_core::{
 };
 use scrubjay_runtime::{Peers, deadline};
 
-use crate::{Caller, KeyRule, sign_in::SignIn};
+use crate::{Caller, KeyRule, problem::Refuse, sign_in::SignIn};
 
 /// How callers are told apart.
 #[derive(Debug, Clone)]
@@ -53,7 +53,7 @@ pub(crate) struct Gate {
     pub(crate) sign_in: Option<Arc<SignIn>>,
     pub(crate) guests: Guests,
     pub(crate) peers: Peers,
-    pub(crate) refuse: fn(&HeaderMap, Error) -> Response,
+    pub(crate) refuse: Refuse,
 }
 
 impl Gate {

@@ -122,7 +122,7 @@ impl Gateway {
             refuse: profile.map_or(refuse, |profile| profile.refuse),
         };
         // Identity comes first, so that strangers take up no room.
-        traffic::shed(calls, self.room.clone())
+        traffic::shed(calls, self.room.clone(), gate.refuse)
             .route_layer(from_fn_with_state(
                 (self.admission.clone(), gate.refuse),
                 admission::check,

@@ -75,6 +75,9 @@ pub(crate) fn disclose(error: Error) -> Error {
     from_status(to_status(error))
 }
 
+/// Puts an error in the form that a listener's clients expect.
+pub(crate) type Refuse = fn(&HeaderMap, Error) -> Response;
+
 /// The error in the form that the request's protocol has for it.
 pub fn refuse(headers: &HeaderMap, error: Error) -> Response {
     if is_grpc(headers) {

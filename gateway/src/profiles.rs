@@ -12,8 +12,7 @@ use std::sync::LazyLock;
 use axum::{
     Router,
     handler::Handler,
-    http::{HeaderMap, StatusCode},
-    response::Response,
+    http::StatusCode,
     routing::{MethodRouter, get},
 };
 use itertools::Itertools as _;
@@ -36,7 +35,7 @@ pub struct Profile {
     /// Its listener's other routes, but for `/mcp`. Their handlers are given the `Caller` and the `Setup`.
     pub(crate) routes: fn() -> Routes,
     /// Turns away a stranger, or a call that has run out of time, in its own words.
-    pub(crate) refuse: fn(&HeaderMap, Error) -> Response,
+    pub(crate) refuse: crate::problem::Refuse,
 }
 
 /// A router that can say which paths it has.

@@ -17,11 +17,12 @@ use tonic::{Code, Status};
 use tower::{ServiceBuilder, limit::GlobalConcurrencyLimitLayer};
 use tracing::Instrument as _;
 
-use crate::problem::refuse;
+use crate::problem::Refuse;
 
 /// Refuses a request at once, and before reading its body, while there is no room.
-pub(crate) fn shed(router: Router, room: GlobalConcurrencyLimitLayer) -> Router {
-    let overloaded = async |headers: HeaderMap, _: BoxError| refuse(&headers, Error::overloaded());
+pub(crate) fn shed(router: Router, room: GlobalConcurrencyLimitLayer, refuse: Refuse) -> Router {
+    let overloaded =
+        async move |headers: HeaderMap, _: BoxError| refuse(&headers, Error::overloaded());
     let layers =
         ServiceBuilder::new().layer(HandleErrorLayer::new(overloaded)).load_shed().layer(room);
     router.route_layer(layers)

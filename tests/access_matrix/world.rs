@@ -85,7 +85,9 @@ impl World {
         for name in names.sorted().rev() {
             let prop = self.make(name[1..].trim_end_matches(char::is_numeric)).await;
             filled = filled.replace(name, &prop);
-            props.extend((!["$new", "$leaver", "$member"].contains(&name)).then_some(prop));
+            props.extend(
+                (!["$new", "$leaver", "$member", "$token"].contains(&name)).then_some(prop),
+            );
         }
         (serde_json::from_str(&filled).expect(template), props)
     }
@@ -117,6 +119,14 @@ impl World {
             .await
             .ok();
         self.owner.post("/v1/tokens", json!({"name": "laptop"})).await.ok();
+        for (_, writer) in self.callers.iter().filter(|(who, _)| "OTNAXL".contains(*who)) {
+            let entities =
+                json!([{"name": "till", "type": "repo"}, {"name": "shop", "type": "project"}]);
+            let memory =
+                json!({"content": "The shop has a till", "kind": "insight", "entities": entities});
+            writer.store(memory).await;
+            writer.settle().await;
+        }
         self.fill(r#"["$topic", "$base", "$claimed"]"#).await;
         self.owner.settle().await;
     }
@@ -134,6 +144,10 @@ impl World {
             "site" => return site.url(),
             "mine" => return id(owner.remember(&format!("The beacon {new} of Zqmine")).await),
             "ours" => return id(owner.store(shared("fact")).await),
+            "archived" => {
+                let memory = owner.store(shared("fact")).await;
+                return id(owner.edit(&memory, json!({"state": "archived"})).await.ok());
+            }
             "lesson" => return id(owner.store(shared("insight")).await),
             "promise" => return id(owner.store(shared("commitment")).await),
             "run" => return id(owner.post("/v1/runs", json!({"own": true})).await.ok()),
@@ -153,6 +167,10 @@ impl World {
             }
             "base" => _ = owner.post(&format!("/v1/knowledge/{new}/learn"), page).await.ok(),
             "task" => _ = owner.post("/v1/tasks", task).await.ok(),
+            "locked" => {
+                owner.post("/v1/tasks", task).await.ok();
+                owner.post(&format!("/v1/tasks/{new}/locks"), json!({"paths": [new]})).await.ok();
+            }
             "claimed" => {
                 owner.post("/v1/tasks", task).await.ok();
                 let claim =

@@ -156,13 +156,15 @@ async fn with_the_services_down_it_answers_503() {
     gateway.set("SCRUBJAY_INTERNAL_KEY", INTERNAL_KEY);
     gateway.set("SCRUBJAY_LLM_URL", &format!("http://{}/v1", nowhere.address()));
     gateway.set("SCRUBJAY_LLM_MODEL", "scripted");
+    // A token would be refused, since nobody can say whether it has been revoked.
+    gateway.set("SCRUBJAY_TOKENLESS_USER", "ilse");
     for peer in ["INGEST", "SEARCH", "GRAPH", "CONSOLIDATOR", "TASKS"] {
         gateway.set(&format!("SCRUBJAY_{peer}_URL"), &format!("http://{}", nowhere.address()));
     }
     office.deployment.spawn(id);
     office.deployment[id].answers("/openapi.json", 200).await;
 
-    let ilse = office.client("ilse");
+    let ilse = office.caller(None);
     assert_eq!(ilse.get("/health").await.status, 503);
     assert_refused(&ilse.post("/api/ingest/bundle", json!({})).await, 503, "ingest");
     assert_refused(&ilse.trigger("/api/memory/dream").await, 503, "consolidator");

@@ -67,14 +67,16 @@ impl Stage {
 
 /// A memory with the word in its text, an earlier version, its entities and its facts.
 pub(super) async fn edited_memory(user: &User, word: &str) -> Value {
-    let memory = json!({
-        "content": format!("The glaze {word} runs"), "tags": [word],
-        "entities": [{"name": word, "type": "topic", "aliases": [format!("{word} blue")]}],
-        "facts": [{"subject": word, "relation": "needs", "object": "cobalt"}],
-    });
-    let memory = user.store(memory).await;
+    let version = |verb| {
+        json!({
+            "content": format!("The glaze {word} {verb}"), "tags": [word],
+            "entities": [{"name": word, "type": "topic", "aliases": [format!("{word} blue")]}],
+            "facts": [{"subject": word, "relation": "needs", "object": "cobalt"}],
+        })
+    };
+    let memory = user.store(version("runs")).await;
     user.status_reaches("/pending", 0).await;
-    user.edit(&memory, json!({"content": format!("The glaze {word} crawls")})).await.ok();
+    user.edit(&memory, version("crawls")).await.ok();
     user.status_reaches("/pending", 0).await;
     memory
 }

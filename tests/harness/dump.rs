@@ -35,7 +35,8 @@ impl Deployment {
             for row in rows {
                 let texts =
                     (0..row.len()).filter_map(|column| row.try_get::<String, _>(column).ok());
-                dump += &format!("{table}: {}\n", Vec::from_iter(texts).join(" ").to_lowercase());
+                let line = Vec::from_iter(texts).join(" ").replace('\n', " ").to_lowercase();
+                dump += &format!("{table}: {line}\n");
             }
         }
         dump

@@ -4,10 +4,9 @@ use reqwest::Method;
 use scrubjay_core::{Principal, Role, time, token::Signer};
 use serde_json::json;
 
-use super::{Team, detail, parsed, teammates, texts};
+use super::{KEY, Team, detail, parsed, teammates, texts};
 use crate::harness::{Outcome, Reply, SECRET, StdioClient, scrubjay, text};
 
-const KEY: &str = "example-team-key-not-for-use";
 const NOTICE: &str = "x-neuralscape-deprecation";
 
 #[tokio::test]

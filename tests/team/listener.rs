@@ -8,7 +8,7 @@ use tokio::{
     net::TcpStream,
 };
 
-use super::{Team, answered, detail, teammates};
+use super::{KEY, Team, answered, detail, teammates};
 use crate::harness::{
     Authority, Deployment, INTERNAL_KEY, Outcome, Port, Reply, SECRET, Service, text, until,
     within_patience,
@@ -43,6 +43,7 @@ async fn with_the_services_down_health_says_so_and_the_graph_is_not_passed_off_a
     let (mut team, nowhere) = (Team::stopped().await, Port::reserve());
     team.gateway().set("SCRUBJAY_ROLE", "gateway");
     team.gateway().set("SCRUBJAY_INTERNAL_KEY", INTERNAL_KEY);
+    team.gateway().set("SCRUBJAY_TEAM_KEY", KEY);
     for peer in ["INGEST", "SEARCH", "GRAPH", "CONSOLIDATOR", "TASKS"] {
         let url = format!("http://{}", nowhere.address());
         team.gateway().set(&format!("SCRUBJAY_{peer}_URL"), &url);
@@ -52,9 +53,13 @@ async fn with_the_services_down_health_says_so_and_the_graph_is_not_passed_off_a
     let health = answered(&team.caller(None).get("/health").await, 503);
     assert_eq!([&health["status"], &health["checks"]["redis"]], ["unhealthy", "unreachable"]);
 
-    let (ilse, query) = (team.member("ilse"), json!({"query": "bees"}));
-    assert!(detail(&ilse.post("/v1/graph/search", query.clone()).await, 503).contains("graph"));
-    assert!(text(&ilse.use_tool("search_knowledge_graph", query).await["error"]).contains("graph"));
+    let (holder, query) = (team.caller(Some(KEY)), json!({"query": "bees"}));
+    assert!(detail(&holder.post("/v1/graph/search", query.clone()).await, 503).contains("graph"));
+    assert!(
+        text(&holder.use_tool("search_knowledge_graph", query).await["error"]).contains("graph")
+    );
+    // Nobody can say whether a token has been revoked.
+    assert!(detail(&team.member("ilse").get("/v1/categories").await, 503).contains("unavailable"));
 }
 
 #[tokio::test]
@@ -82,7 +87,7 @@ async fn a_call_in_flight_takes_up_the_gateways_room_and_outlives_sigterm() {
     let body = json!({"query": "bees"}).to_string();
     let (mut held, invitation) = begin_search(&team, body.len()).await;
     assert!(invitation.contains("100 Continue"), "{invitation}");
-    assert_eq!(ilse.get("/v1/categories").await.refused(503, ""), "overloaded");
+    assert!(detail(&ilse.get("/v1/categories").await, 503).contains("more work"));
     assert_eq!(ilse.native.get("/v1/status").await.refused(503, ""), "overloaded");
 
     team.gateway().terminate();

@@ -120,15 +120,18 @@ impl Worker {
         let Some(error) = failure else { return Verdict::Done };
         let Work { step, memory_id, .. } = item.work;
         let faults = item.faults + u32::from(!error.is_transient());
-        let reason = match error.kind {
-            ErrorKind::Internal => "the server failed; its log has the cause".to_owned(),
-            _ => error.to_string(),
+        // A cause goes to its owner or to the log. It may hold a URL, which no erasure could reach there.
+        let (reason, cause) = match error.kind {
+            ErrorKind::Internal => {
+                ("the server failed; its log has the cause".to_owned(), error.to_string())
+            }
+            _ => (error.to_string(), error.reason.to_string()),
         };
         if faults >= self.tries || H::is_hopeless(error) {
-            tracing::error!(%step, %memory_id, %error, "gave up on work");
+            tracing::error!(%step, %memory_id, cause, "gave up on work");
             return Verdict::Park { reason };
         }
-        tracing::debug!(%step, %memory_id, %error, "work failed, will try again");
+        tracing::debug!(%step, %memory_id, cause, "work failed, will try again");
         let after = backoff(item.tries).max(error.retry_after.unwrap_or_default());
         Verdict::Retry { after, faults, reason }
     }

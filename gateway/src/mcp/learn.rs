@@ -28,6 +28,7 @@ pub(super) fn tool() -> Tool {
                 ("content_base64", "PDF"),
                 ("document", "File name"),
                 ("visibility", ""),
+                ("project", ""),
             ])
             .require("name"),
         run: |clients, arguments| Box::pin(run(clients, arguments)),

@@ -25,7 +25,7 @@ impl Ingest {
     ) -> Result<CreateInsightsResponse> {
         caller.require(Role::Writer)?;
         limits::check_text("text", &request.text, limits::CONTENT_CHARS)?;
-        let (common, given) = read(&request)?;
+        let (common, given) = read(&caller, &request)?;
         let (mut reply, text) = (CreateInsightsResponse::default(), request.text);
         let answered = match self.extractor.as_ref().filter(|_| !text.trim().is_empty()) {
             Some(extractor) => {
@@ -62,11 +62,11 @@ impl Ingest {
 }
 
 /// What all of a request's insights have in common, and the subjects that it gives them.
-fn read(request: &CreateInsightsRequest) -> Result<(Body, Vec<Subject>)> {
+fn read(caller: &Principal, request: &CreateInsightsRequest) -> Result<(Body, Vec<Subject>)> {
     let mut body = Body {
         kind: Kind::Insight,
         visibility: Visibility::read("visibility", request.visibility)?.unwrap_or_default(),
-        project: read_optional("project", &request.project)?,
+        project: caller.place(read_optional("project", &request.project)?)?,
         tags: read_tags(&request.domains)?,
         source: request.source.clone().unwrap_or_default().try_into()?,
         ..Body::new("", time::now())
