@@ -1,6 +1,6 @@
 //! What the database says of each token, remembered for a moment.
 
-use std::{collections::HashMap, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use futures::{FutureExt as _, future::select_ok};
 use parking_lot::Mutex;
@@ -17,13 +17,16 @@ use tokio::time::{Instant, sleep, timeout};
 const FRESH_FOR: Duration = Duration::from_secs(1);
 /// How long search has to answer before ingest is asked too.
 const HEAD_START: Duration = Duration::from_millis(250);
+/// How long a lookup may take before the last ruling is used again.
 const PATIENCE: Duration = Duration::from_secs(5);
 const MOST_KEPT: usize = 20_000;
 
 type Key = (TenantId, UserId, Option<TokenId>);
+/// Locked during a lookup, so that a burst of calls with one token shares it.
+type Slot = Arc<tokio::sync::Mutex<Option<(Instant, AdmitResponse)>>>;
 
 #[derive(Default)]
-pub(super) struct Rulings(Mutex<HashMap<Key, (Instant, AdmitResponse)>>);
+pub(super) struct Rulings(Mutex<HashMap<Key, Slot>>);
 
 impl Rulings {
     /// Fails for a token that no longer counts.
@@ -40,22 +43,29 @@ impl Rulings {
     }
 
     async fn on(&self, peers: &Peers, principal: &Principal) -> Result<AdmitResponse> {
-        let key = (principal.tenant.clone(), principal.user.clone(), principal.token.clone());
-        let (known, asked_at) = (self.0.lock().get(&key).copied(), Instant::now());
-        if let Some((_, ruling)) = known.filter(|&(at, _)| asked_at < at + FRESH_FOR) {
-            return Ok(ruling);
-        }
-        let ruling = match ask(peers, principal).await {
-            Ok(ruling) => ruling,
-            // Ingest alone revokes, so while it is away the last word is all but sure to stand.
-            Err(error) => known.filter(|_| error.is_transient()).ok_or(error)?.1,
+        let (slot, arrived_at) = (self.slot(principal), Instant::now());
+        let mut known = slot.lock().await;
+        let asked_at = Instant::now();
+        let ruling = match *known {
+            Some((at, ruling)) if arrived_at < at + FRESH_FOR => return Ok(ruling),
+            Some((_, last)) => match timeout(PATIENCE, ask(peers, principal)).await {
+                Ok(Ok(ruling)) => ruling,
+                Ok(Err(error)) if !error.is_transient() => return Err(error),
+                // Ingest alone revokes, so while it is away the last word is all but sure to stand.
+                _ => last,
+            },
+            None => ask(peers, principal).await?,
         };
-        let mut rulings = self.0.lock();
-        if rulings.len() >= MOST_KEPT {
-            rulings.clear();
-        }
-        rulings.insert(key, (asked_at, ruling));
+        *known = Some((asked_at, ruling));
         Ok(ruling)
+    }
+
+    fn slot(&self, Principal { tenant, user, token, .. }: &Principal) -> Slot {
+        let mut slots = self.0.lock();
+        if slots.len() >= MOST_KEPT {
+            slots.clear();
+        }
+        slots.entry((tenant.clone(), user.clone(), token.clone())).or_default().clone()
     }
 }
 
@@ -64,8 +74,5 @@ async fn ask(peers: &Peers, principal: &Principal) -> Result<AdmitResponse> {
     let (mut search, mut ingest) = (clients.admission_by_search(), clients.admission_by_ingest());
     let first = search.admit(AdmitRequest {}).boxed();
     let second = sleep(HEAD_START).then(|()| ingest.admit(AdmitRequest {})).boxed();
-    let answer = timeout(PATIENCE, select_ok([first, second])).await;
-    let answer =
-        answer.map_err(|_| Error::unavailable("the token could not be looked up in time"))?;
-    Ok(answer.map_err(from_status)?.0.into_inner())
+    Ok(select_ok([first, second]).await.map_err(from_status)?.0.into_inner())
 }
