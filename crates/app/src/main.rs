@@ -146,6 +146,7 @@ fn run(command: Command) -> Result<()> {
     let runtime = match command {
         // It runs before every prompt, and has no work for more threads.
         Command::Hook(_) => tokio::runtime::Builder::new_current_thread().enable_all().build()?,
+        Command::Serve(_) => serve::runtime()?,
         _ => tokio::runtime::Runtime::new()?,
     };
     let outcome = runtime.block_on(async {

@@ -18,13 +18,13 @@ mod telemetry;
 mod tls;
 mod wiring;
 
-use std::{sync::Arc, time::Duration};
+use std::{io, sync::Arc, thread, time::Duration};
 
 use anyhow::{Result, bail};
 use futures::future::join_all;
 use scrubjay_runtime::{Health, Phase, Tasks};
 use scrubjay_store::Store;
-use tokio::sync::OnceCell;
+use tokio::{runtime::Runtime, sync::OnceCell};
 
 pub(crate) use self::settings::Args;
 use self::{layout::Layout, listeners::ProfilePort, port::Port, telemetry::Telemetry};
@@ -32,6 +32,8 @@ use crate::data_folder::FolderLock;
 
 /// How long calls and background work get to finish once the server is told to stop.
 const DRAIN: Duration = Duration::from_secs(20);
+/// A large batch holds a thread for milliseconds on end. With spare ones, a recall does not wait for it.
+const FEWEST_THREADS: usize = 8;
 
 struct Process {
     args: Args,
@@ -40,6 +42,11 @@ struct Process {
     tasks: Tasks,
     /// Empty until the database has been reached, and for good in a gateway.
     store: Arc<OnceCell<Store>>,
+}
+
+pub(crate) fn runtime() -> io::Result<Runtime> {
+    let threads = thread::available_parallelism().map_or(1, usize::from).max(FEWEST_THREADS);
+    tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()
 }
 
 pub(crate) async fn run(args: Args) -> Result<()> {
