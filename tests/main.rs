@@ -21,6 +21,7 @@ mod cluster;
 mod code_search;
 mod completions;
 mod connect;
+mod console;
 mod consolidation;
 mod context;
 mod doctor;

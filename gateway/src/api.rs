@@ -154,6 +154,8 @@ api! {
         GET "/v1/graph/communities"
             => list_communities(ListCommunitiesRequest) -> ListCommunitiesResponse;
         GET "/v1/conflicts" => list_conflicts(ListConflictsRequest) -> ListConflictsResponse;
+        GET "/v1/duplicates" => list_duplicates(ListDuplicatesRequest) -> ListDuplicatesResponse;
+        GET "/v1/graph/map" => get_map(GetMapRequest) -> MemoryMap;
         GET "/v1/memories/{id}/review" => review_memory(ReviewMemoryRequest) -> Review;
         GET "/v1/memories/{id}/related" => list_related(ListRelatedRequest) -> ListRelatedResponse;
         GET "/v1/memories/{id}/links" => list_links(ListLinksRequest) -> ListLinksResponse;

@@ -7,6 +7,7 @@ mod admission;
 mod api;
 mod body;
 mod caller;
+mod console;
 mod grpc;
 mod health;
 mod hosts;
@@ -92,6 +93,7 @@ impl Gateway {
         Ok(calls
             .merge(rest::openapi::router(&api::routes()))
             .merge(reflection()?)
+            .merge(console::router("/"))
             .method_not_allowed_fallback(problem::wrong_method)
             .fallback(problem::no_route)
             .layer(from_fn_with_state(self.hosts.clone(), hosts::check)))
@@ -104,11 +106,10 @@ impl Gateway {
         guests: Guests,
         setup: Setup,
     ) -> Router {
-        let calls = (profile.routes)()
-            .router
-            .layer(Extension(setup))
-            .merge(mcp::router("/mcp", profile.tools));
+        let profiles::Routes { router, page, .. } = (profile.routes)();
+        let calls = router.layer(Extension(setup)).merge(mcp::router("/mcp", profile.tools));
         self.guard(calls, Some(profile), guests)
+            .merge(page.map(console::router).unwrap_or_default())
             .method_not_allowed_fallback(problem::wrong_method)
             .layer(from_fn_with_state(self.hosts.clone(), hosts::check))
     }

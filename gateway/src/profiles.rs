@@ -19,11 +19,10 @@ use itertools::Itertools as _;
 use scrubjay_core::{Error, Kind, MemoryId, Result, text::preview};
 use scrubjay_proto::{convert::Enumeration as _, from_status, v1::Memory};
 use scrubjay_runtime::Report;
-use strum::VariantArray as _;
 use tokio::sync::watch;
 
 pub use self::activity::{Caps, Setup};
-use crate::mcp::ToolSet;
+use crate::{api, mcp::ToolSet, problem::Refuse, rest::Route};
 
 pub struct Profile {
     pub name: &'static str,
@@ -35,13 +34,15 @@ pub struct Profile {
     /// Its listener's other routes, but for `/mcp`. Their handlers are given the `Caller` and the `Setup`.
     pub(crate) routes: fn() -> Routes,
     /// Turns away a stranger, or a call that has run out of time, in its own words.
-    pub(crate) refuse: crate::problem::Refuse,
+    pub(crate) refuse: Refuse,
 }
 
 /// A router that can say which paths it has.
 #[derive(Default)]
 pub(crate) struct Routes {
     pub(crate) router: Router,
+    /// Where it shows the console's graph viewer, if it does.
+    pub(crate) page: Option<&'static str>,
     paths: Vec<&'static str>,
 }
 
@@ -49,6 +50,13 @@ impl Routes {
     fn route(mut self, path: &'static str, handlers: MethodRouter) -> Self {
         self.paths.push(path);
         Self { router: self.router.route(path, handlers), ..self }
+    }
+
+    /// Adds the graph viewer, with the one native route that it reads.
+    fn viewer(self, page: &'static str) -> Self {
+        let map = api::routes().into_iter().find(|route| route.call.name() == "GetMap");
+        let Route { path, handler, .. } = map.expect("the API has a map");
+        Self { page: Some(page), ..self.route(path, handler) }
     }
 
     fn fallback<Marker: 'static>(self, handler: impl Handler<Marker, ()>) -> Self {
@@ -100,7 +108,7 @@ fn reply<Reply>(outcome: tonic::Result<tonic::Response<Reply>>) -> Result<Reply>
 }
 
 fn record_kinds() -> Vec<i32> {
-    Kind::VARIANTS.iter().filter(|kind| kind.is_record()).map(|kind| kind.to_wire()).collect()
+    Kind::records().into_iter().map(Kind::to_wire).collect()
 }
 
 /// For a system that has no health route of its own.

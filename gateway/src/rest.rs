@@ -30,9 +30,9 @@ pub(crate) type Finish<Output> = fn(&Extensions, Output) -> scrubjay_core::Resul
 pub(crate) struct Route {
     method: Method,
     /// A `{name}` in it fills the request's field of that name.
-    path: &'static str,
+    pub(crate) path: &'static str,
     pub(crate) call: MethodDescriptor,
-    handler: MethodRouter,
+    pub(crate) handler: MethodRouter,
 }
 
 impl Route {

@@ -38,6 +38,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Command {
     /// Run the server: REST, MCP and gRPC on one port
     Serve(Box<serve::Args>),
+    /// Open the console in a browser, signed in
+    Open(commands::open::Args),
+    /// Start a throw-away server with sample data, and print a link to its console
+    Demo(commands::demo::Args),
     /// Speak MCP on standard input and output, starting a local server if none runs
     Mcp(mcp::Args),
     /// Answer one of Claude Code's hook events, given on standard input
@@ -152,6 +156,8 @@ fn run(command: Command) -> Result<()> {
     let outcome = runtime.block_on(async {
         match command {
             Command::Serve(args) => serve::run(*args).await,
+            Command::Open(args) => commands::open::run(args).await,
+            Command::Demo(args) => commands::demo::run(args).await,
             Command::Mcp(args) => mcp::run(args).await,
             Command::Hook(args) => hook::run(args).await,
             Command::Connect(args) => connect::run(args),

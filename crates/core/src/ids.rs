@@ -100,6 +100,8 @@ name!(
     "token"
 );
 
+const LINK_PREFIX: &str = "link-";
+
 impl TokenId {
     /// For a token that the server issues, and keeps a record of.
     pub fn generate() -> Self {
@@ -112,8 +114,22 @@ impl TokenId {
         Self(Digest::of([claims]).to_string().into())
     }
 
+    /// For the token in a one-time link, which is good only for asking for one other.
+    pub fn for_link() -> Self {
+        Self(format!("{LINK_PREFIX}{}", Self::generate()).into())
+    }
+
+    /// If this is a link's, the id of the token that it is exchanged for.
+    pub fn behind_link(&self) -> Option<Self> {
+        self.0.strip_prefix(LINK_PREFIX).map(|id| Self(id.into()))
+    }
+
+    pub fn is_link(&self) -> bool {
+        self.0.starts_with(LINK_PREFIX)
+    }
+
     pub fn is_issued(&self) -> bool {
-        !self.is_derived()
+        !self.is_derived() && !self.is_link()
     }
 
     /// Whether it has the form that [`Self::of`] gives.

@@ -124,6 +124,14 @@ impl Kind {
         !matches!(self, Self::Message | Self::Chunk)
     }
 
+    pub fn records() -> Vec<Self> {
+        <Self as strum::VariantArray>::VARIANTS
+            .iter()
+            .copied()
+            .filter(|kind| kind.is_record())
+            .collect()
+    }
+
     pub fn can_fade(self) -> bool {
         Self::FADING.contains(&self)
     }

@@ -1,8 +1,7 @@
-//! The calls that a token limited to one project may make.
-//!
-//! These answer from that project alone. Any other is refused.
+//! The calls that a token limited to one project may make, which answer from that project alone,
+//! and the one that a link's may.
 
-use scrubjay_core::{Error, ErrorKind, Principal, Result};
+use scrubjay_core::{Error, ErrorKind, Principal, Result, TokenId};
 
 const WHOLE_SERVICES: [&str; 4] =
     ["GraphService", "KnowledgeService", "TopicService", "TaskService"];
@@ -37,6 +36,10 @@ const CALLS: [&str; 27] = [
 ];
 
 pub(crate) fn check(caller: &Principal, service: &str, call: &str) -> Result<()> {
+    if caller.token.as_ref().is_some_and(TokenId::is_link) && call != "IssueToken" {
+        let message = "a sign-in link can only be exchanged for a token";
+        return Err(Error::new(ErrorKind::PermissionDenied, message).because("token_limited"));
+    }
     match &caller.project {
         Some(project) if !WHOLE_SERVICES.contains(&service) && !CALLS.contains(&call) => {
             let message = format!(

@@ -72,6 +72,7 @@ async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
             older_id,
             newer_id: request.id.clone(),
             keep: Keep::Both.into(),
+            merge: false,
         };
         clients.ingest().settle_conflict(ruling).await.map_err(from_status)?;
     }

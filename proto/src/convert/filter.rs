@@ -17,6 +17,17 @@ pub fn read_moment(
     Ok(Moment { now: time::now(), as_of, known_at, history })
 }
 
+fn read_span(
+    since: Option<Timestamp>,
+    until: Option<Timestamp>,
+) -> Result<(Option<jiff::Timestamp>, Option<jiff::Timestamp>)> {
+    let (since, until) = (read_time("since", since)?, read_time("until", until)?);
+    if since.zip(until).is_some_and(|(since, until)| until < since) {
+        return Err(Error::invalid("until is before since").because("invalid_time"));
+    }
+    Ok((since, until))
+}
+
 macro_rules! filter_of {
     ($request:ty, $project:path) => {
         impl TryFrom<&$request> for Filter {
@@ -24,11 +35,7 @@ macro_rules! filter_of {
 
             fn try_from(request: &$request) -> Result<Self> {
                 let project = read_optional("project", &request.project)?;
-                let since = read_time("since", request.since)?;
-                let until = read_time("until", request.until)?;
-                if since.zip(until).is_some_and(|(since, until)| until < since) {
-                    return Err(Error::invalid("until is before since").because("invalid_time"));
-                }
+                let (since, until) = read_span(request.since, request.until)?;
                 Ok(Self {
                     project: project.map_or(ProjectFilter::Any, $project),
                     kinds: Kind::read_all("kinds", &request.kinds)?,
@@ -46,6 +53,23 @@ filter_of!(v1::RecallRequest, ProjectFilter::OrUnfiled);
 filter_of!(v1::RecallByUseRequest, ProjectFilter::OrUnfiled);
 filter_of!(v1::ListMemoriesRequest, ProjectFilter::Exactly);
 filter_of!(v1::ForgetMemoriesRequest, ProjectFilter::Exactly);
+
+impl TryFrom<&v1::GetMapRequest> for Filter {
+    type Error = Error;
+
+    fn try_from(request: &v1::GetMapRequest) -> Result<Self> {
+        let project = read_optional("project", &request.project)?;
+        let (since, until) = read_span(request.since, request.until)?;
+        let kinds = Kind::read_all("kinds", &request.kinds)?;
+        Ok(Self {
+            project: project.map_or(ProjectFilter::Any, ProjectFilter::Exactly),
+            kinds: if kinds.is_empty() { Kind::records() } else { kinds },
+            since,
+            until,
+            ..Self::default()
+        })
+    }
+}
 
 impl TryFrom<&v1::GetBriefingRequest> for Filter {
     type Error = Error;

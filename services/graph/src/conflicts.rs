@@ -20,8 +20,6 @@ use crate::{Graph, view::View};
 const PATIENCE: Duration = Duration::from_secs(2);
 const FIRST_PAUSE: Duration = Duration::from_millis(4);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
-/// With the default model, texts this close say nearly the same.
-const NEAR_DUPLICATE: f64 = 0.85;
 const MOST_SHOWN: usize = 10;
 
 impl View {
@@ -69,7 +67,7 @@ impl Graph {
         let replaced = view.reader.supersessions_by(&[id]).await?;
         let mut links = view.reader.links(&[id]).await?;
         links.retain(|link| {
-            link.relation == Relation::Contradicts || link.strength >= NEAR_DUPLICATE
+            link.relation == Relation::Contradicts || link.strength >= Link::NEAR_DUPLICATE
         });
         links.sort_by(|left, right| right.strength.total_cmp(&left.strength));
 

@@ -2,10 +2,12 @@
 
 mod communities;
 mod conflicts;
+mod duplicates;
 mod entities;
 mod explore;
 mod facts;
 mod learning;
+mod map;
 mod search;
 mod subjects;
 mod view;
@@ -37,6 +39,8 @@ rpcs! {
         list_facts(ListFactsRequest) -> ListFactsResponse = facts;
         list_communities(ListCommunitiesRequest) -> ListCommunitiesResponse = communities;
         list_conflicts(ListConflictsRequest) -> ListConflictsResponse = conflicts;
+        list_duplicates(ListDuplicatesRequest) -> ListDuplicatesResponse = duplicates;
+        get_map(GetMapRequest) -> MemoryMap = map;
         review_memory(ReviewMemoryRequest) -> Review = review;
         list_related(ListRelatedRequest) -> ListRelatedResponse = related;
         list_links(ListLinksRequest) -> ListLinksResponse = links;

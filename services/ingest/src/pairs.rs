@@ -54,7 +54,7 @@ impl Changes {
                 };
                 self.writer.link(&[link], self.now).await
             }
-            Finding::Repeats if are_current => self.absorb(older, newer).await,
+            Finding::Repeats if are_current => self.absorb(older, newer).await.map(drop),
             _ => Ok(()),
         }
     }
@@ -117,15 +117,25 @@ impl Changes {
         Ok(seen.contains(&end))
     }
 
-    /// Leaves one result with two sources.
-    async fn absorb(&mut self, older: Memory, newer: Memory) -> Result<()> {
-        let Some(body) = newer.absorbing(&older) else { return Ok(()) };
+    /// Leaves one result with two sources. False if they cannot be one.
+    async fn absorb(&mut self, dropped: Memory, kept: Memory) -> Result<bool> {
+        let Some(body) = kept.absorbing(&dropped) else { return Ok(false) };
         self.supersede(&[Supersession {
             cause: Cause::Merge,
-            ..supersession(older.id, &newer, self.now)
+            ..supersession(dropped.id, &kept, self.now)
         }])
         .await?;
-        self.revise(newer, body).await
+        self.revise(kept, body).await.map(|()| true)
+    }
+
+    async fn merge_as_told(&mut self, dropped: MemoryId, kept: Memory) -> Result<()> {
+        let dropped = self.writer.get(&self.caller, dropped, self.now).await?;
+        if self.absorb(dropped, kept).await? {
+            return Ok(());
+        }
+        let message =
+            "the two differ in owner, place, kind, dates or details, so they cannot be merged";
+        Err(Error::new(ErrorKind::Conflict, message).because("not_mergeable"))
     }
 }
 
@@ -159,8 +169,11 @@ impl Ingest {
             }
             Keep::Newer => Some((newer, older)),
             Keep::Older => Some((older, newer)),
-            Keep::Both => None,
+            Keep::Both | Keep::Undecided => None,
         };
+        if request.merge && ruling.is_none() {
+            return Err(Error::invalid("a merge keeps the newer or the older"));
+        }
         let mut changes = Changes::begin(&self.store, caller, Durability::Synced).await?;
         let now = changes.now;
         for id in ids {
@@ -179,9 +192,15 @@ impl Ingest {
                 let message = format!("memory {} is itself superseded, by {}", kept.id, by.id);
                 return Err(Error::new(ErrorKind::Conflict, message).because("superseded"));
             }
-            changes.replace(&[dropped], &kept).await?;
+            match request.merge {
+                true => changes.merge_as_told(dropped, kept).await?,
+                false => changes.replace(&[dropped], &kept).await?,
+            }
         }
-        changes.writer.settle_conflict(ids, now).await?;
+        match request.keep() {
+            Keep::Undecided => changes.writer.reopen_conflict(ids).await?,
+            _ => changes.writer.settle_conflict(ids, now).await?,
+        }
 
         let mut settled = changes.writer.get_many(&changes.caller, &ids, now).await?;
         self.relay.commit(changes.writer).await?;

@@ -1,11 +1,11 @@
 //! Reading memories by id and in pages.
 
 use scrubjay_core::{
-    CommitmentStatus, ErrorKind, Filter, MemoryId, Principal, Result, State, limits, page::Page,
-    text::query_terms, time,
+    CommitmentStatus, Error, ErrorKind, Filter, MemoryId, Principal, Result, State, limits,
+    page::Page, text::query_terms, time,
 };
 use scrubjay_proto::{
-    convert::{self, Enumeration as _, read_fraction},
+    convert::{self, Enumeration as _, read_fraction, read_time},
     v1::{
         GetMemoryRequest, ListMemoriesRequest, ListMemoriesResponse, ListMemoryVersionsRequest,
         ListMemoryVersionsResponse, Memory,
@@ -40,6 +40,10 @@ impl Search {
         limits::check_label("thread", &request.thread)?;
         limits::check_label("id_prefix", &request.id_prefix)?;
         let states = State::read_all("states", &request.states)?;
+        let as_of = read_time("as_of", request.as_of)?;
+        if as_of.is_some() && !states.is_empty() {
+            return Err(Error::invalid("give `as_of` or `states`, and not both"));
+        }
         limits::check_text("text", &request.text, limits::QUERY_CHARS)?;
         let terms = query_terms(&request.text);
         // Common words and punctuation are not searched, and must not select everything.
@@ -48,7 +52,8 @@ impl Search {
         }
         let selection = Selection {
             filter: Filter::try_from(&request)?,
-            states: if states.is_empty() { vec![State::Active] } else { states },
+            as_of,
+            states: if states.is_empty() && as_of.is_none() { vec![State::Active] } else { states },
             id_prefix: Some(request.id_prefix).filter(|prefix| !prefix.is_empty()),
             thread: Some(request.thread).filter(|thread| !thread.is_empty()),
             sieve: Sieve {
@@ -71,6 +76,7 @@ impl Search {
             &selection.thread,
             &selection.sieve,
             &selection.id_prefix,
+            as_of,
         );
         let page = Page::new(request.page_size, &request.page_token, &arguments)?;
         let mut reader = self.store.read(&caller.tenant).await?;

@@ -15,7 +15,6 @@ use scrubjay_proto::{
     v1::{Finding, GetStatisticsRequest, Statistics, TagCount, TypeStatistics},
 };
 use scrubjay_store::{Reader, Selection};
-use strum::VariantArray as _;
 
 use crate::Search;
 
@@ -43,7 +42,7 @@ impl Search {
         _: GetStatisticsRequest,
     ) -> Result<Statistics> {
         let (user, now) = (&caller.user, time::now());
-        let kinds = Kind::VARIANTS.iter().copied().filter(|kind| kind.is_record()).collect();
+        let kinds = Kind::records();
         let selection = Selection {
             filter: Filter { kinds, ..Filter::default() },
             ..Selection::all(&caller, now)

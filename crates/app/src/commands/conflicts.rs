@@ -33,6 +33,9 @@ enum Command {
         newer: MemoryId,
         #[arg(long, ignore_case = true)]
         keep: Side,
+        /// Also give the one that is kept the other's tags and sources
+        #[arg(long)]
+        merge: bool,
         #[command(flatten)]
         format: Format,
         #[command(flatten)]
@@ -45,10 +48,12 @@ enum Side {
     Newer,
     Older,
     Both,
+    /// Take a verdict back
+    Undecided,
 }
 
 pub(crate) async fn run(args: Args) -> Result<()> {
-    let Some(Command::Settle { older, newer, keep, format, client }) = args.command else {
+    let Some(Command::Settle { older, newer, keep, merge, format, client }) = args.command else {
         let (mut graph, project) = (args.client.connect().await?.graph(), or_empty(args.project));
         let fetch = async |page_size, page_token| {
             reply(
@@ -72,11 +77,13 @@ pub(crate) async fn run(args: Args) -> Result<()> {
         Side::Newer => Keep::Newer,
         Side::Older => Keep::Older,
         Side::Both => Keep::Both,
+        Side::Undecided => Keep::Undecided,
     };
     let request = SettleConflictRequest {
         older_id: older.to_string(),
         newer_id: newer.to_string(),
         keep: keep.into(),
+        merge,
     };
     let settled = reply(client.connect().await?.ingest().settle_conflict(request).await)?;
     format.print(&settled, |settled| {

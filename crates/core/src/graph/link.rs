@@ -49,6 +49,9 @@ pub struct Tie {
 }
 
 impl Link {
+    /// With the default model, texts this close say nearly the same.
+    pub const NEAR_DUPLICATE: f64 = 0.85;
+
     pub fn key(&self) -> (MemoryId, MemoryId, Relation) {
         (self.from, self.to, self.relation)
     }

@@ -25,6 +25,7 @@ const SCRIPTS: &[(&str, &str)] = &scripts![
     "0006_activity",
     "0007_topics",
     "0008_access",
+    "0009_review",
 ];
 
 pub(super) const LATEST_VERSION: usize = SCRIPTS.len();

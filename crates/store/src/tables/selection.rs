@@ -1,11 +1,11 @@
 //! Which memories a list, a count or a bulk change is about.
 
 use jiff::Timestamp;
-use scrubjay_core::{Filter, MemoryId, Moment, Principal, State, UserId};
+use scrubjay_core::{Filter, MemoryId, Moment, Principal, ProjectFilter, State, UserId};
 
 use super::access::{Viewer, in_project, is_replaced, visible};
 use crate::{
-    Sieve,
+    Lens, Sieve,
     sql::{Sql, sql},
 };
 
@@ -26,6 +26,8 @@ pub struct Selection {
     pub only_pinned: bool,
     /// Leaves out what has a `valid_to` in the past.
     pub only_holding: bool,
+    /// Leaves out what was not true at this time.
+    pub as_of: Option<Timestamp>,
     pub sieve: Sieve,
 }
 
@@ -43,6 +45,7 @@ impl Selection {
             owner: None,
             only_pinned: false,
             only_holding: false,
+            as_of: None,
             sieve: Sieve::default(),
         }
     }
@@ -74,6 +77,7 @@ impl Selection {
             self.owner.as_ref().map(|owner| sql!("m.owner = ?", owner)),
             self.only_pinned.then(|| sql!("m.pinned = 1")),
             self.only_holding.then(|| sql!("(m.valid_to IS NULL OR m.valid_to > ?)", self.now)),
+            self.as_of.map(|time| self.held_at(time)),
         ];
         // `replace` finds a substring alike in both databases, and has no wildcards to escape.
         let has_any = |group: &Vec<String>| {
@@ -81,6 +85,11 @@ impl Selection {
             sql!("(?)", Sql::join(" OR ", group.iter().map(has)))
         };
         Sql::join(" AND ", conditions.into_iter().flatten().chain(labels.iter().map(has_any)))
+    }
+
+    fn held_at(&self, time: Timestamp) -> Sql {
+        let moment = Moment { as_of: Some(time), ..Moment::present(self.now) };
+        Lens { caller: self.caller.clone(), moment, project: ProjectFilter::Any }.admits()
     }
 
     fn in_state(&self, state: State) -> Sql {

@@ -45,6 +45,7 @@ pub(super) fn router() -> Routes {
         .route("/api/memory/commitments/{id}", post(commitment))
         .route("/api/graph/data", get(graph))
         .route("/api/config", get(config))
+        .viewer("/graph")
         .fallback(async || Fault::from(Error::new(ErrorKind::NotFound, "Not Found")))
 }
 

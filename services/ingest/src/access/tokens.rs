@@ -27,34 +27,38 @@ impl Ingest {
         caller: Principal,
         request: IssueTokenRequest,
     ) -> Result<IssuedToken> {
-        // With no chains, revoking a token reaches all that came from it in one step.
-        let parent = caller.token.clone().filter(|id| !id.is_issued()).ok_or_else(|| {
-            let message =
-                "only a token from the operator or the identity provider can issue others";
-            Error::new(ErrorKind::PermissionDenied, message).because("cannot_issue")
-        })?;
+        let parent = caller.token.clone().ok_or_else(cannot_issue)?;
         let role = Role::read("role", request.role)?.unwrap_or(caller.role.min(Role::Writer));
         caller.require(role)?;
         limits::check_label("name", &request.name)?;
         let days = limits::count_or("days", request.days, USUAL_DAYS, MOST_DAYS)?;
         let now = time::now();
         let record = TokenRecord {
-            id: TokenId::generate(),
+            id: parent.behind_link().unwrap_or_else(TokenId::generate),
             user: Some(caller.user.clone()),
             name: request.name,
             role: Some(role),
             project: read_optional("project", &request.project)?,
-            parent: Some(parent),
+            parent: Some(parent.clone()),
             created_at: now,
             expires_at: Some(now + Duration::from_hours(24 * days as u64)),
             revoked_at: None,
         };
         let mut writer = self.store.write_as(&caller, Durability::Synced).await?;
+        let presented = writer.token(&parent).await?;
         // The gateway's word on a token is up to a second old, and a token made now would outlast it.
-        if let Some(parent) = &record.parent
-            && writer.token(parent).await?.is_some_and(|parent| parent.revoked_at.is_some())
-        {
+        if presented.as_ref().is_some_and(|record| record.revoked_at.is_some()) {
             return Err(Error::token_revoked());
+        }
+        // With no chains, revoking a token reaches all that came from it in one step.
+        let came_by_link =
+            presented.and_then(|record| record.parent).is_some_and(|id| id.is_link());
+        if parent.is_issued() && !came_by_link {
+            return Err(cannot_issue());
+        }
+        if parent.is_link() && writer.token(&record.id).await?.is_some() {
+            let message = "the sign-in link has been used already";
+            return Err(Error::new(ErrorKind::Unauthenticated, message).because("link_used"));
         }
         let live = writer.count_live_tokens(&caller.user, now).await?;
         limits::check("the user", live + 1, MOST_LIVE_TOKENS, "live tokens")?;
@@ -119,6 +123,11 @@ impl Ingest {
         _ = writer.commit().await?;
         Ok(to_wire(TokenRecord { revoked_at: record.revoked_at.or(Some(now)), ..record }))
     }
+}
+
+fn cannot_issue() -> Error {
+    let message = "only a token from the operator or the identity provider can issue others";
+    Error::new(ErrorKind::PermissionDenied, message).because("cannot_issue")
 }
 
 fn to_wire(record: TokenRecord) -> Token {
