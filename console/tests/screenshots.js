@@ -1,7 +1,16 @@
 // Saves a picture of every page of the demo into a folder: `node tests/screenshots.js DIR`.
 
 import { join } from "node:path";
-import { atRest, DESKTOP, launch, openPage, PAGES, PHONE, visit } from "./support/browser.js";
+import {
+  atRest,
+  DESKTOP,
+  launch,
+  openPage,
+  PAGES,
+  PHONE,
+  press,
+  visit,
+} from "./support/browser.js";
 import { startDemo } from "./support/server.js";
 
 const endings = [];
@@ -34,6 +43,22 @@ try {
     await visit(page, "graph");
     await page.getByLabel("Layout").selectOption("timeline");
     await shoot("timeline");
+    await visit(page, "search?tag=hiring");
+    await page.locator(".memory > a").first().click();
+    await page.locator(".curve").scrollIntoViewIfNeeded();
+    await shoot("fading");
+    await press(page, "Edit");
+    await shoot("editor");
+    await visit(page, "tasks");
+    await page.locator("[data-status=blocked] .task").click();
+    await atRest(page);
+    await shoot("task");
+    await visit(page, "review");
+    await page.locator(".pair").last().scrollIntoViewIfNeeded();
+    await shoot("merges");
+    const stranger = await openPage(run, browser, new URL(demo.admin).origin, { viewport });
+    await stranger.getByLabel("Token").waitFor();
+    await stranger.screenshot({ path: join(process.argv[2], `${device}-sign-in.png`) });
   }
 } finally {
   for (const ending of endings) await ending();

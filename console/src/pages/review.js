@@ -110,7 +110,7 @@ function pair({ older, newer }, label, wording, me) {
       h("span", { class: "grow" }, label),
       maySettle
         ? button(wording.both, settle("both", settled(wording.neither)))
-        : h("span", { class: "muted" }, "Only the owner of one of them can settle this."),
+        : h("small", { class: "muted" }, "Only the owner of one of them can settle this."),
     ),
     h("div", { class: "sides" }, option(older, "older"), option(newer, "newer")),
   ];

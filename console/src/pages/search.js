@@ -22,7 +22,7 @@ export function search({ query, me }) {
     type: "search",
     name: "q",
     value: given("q"),
-    placeholder: "Ask a question, or leave empty to browse",
+    placeholder: "Ask a question",
     "aria-label": "Search memories",
     autocomplete: "off",
   });
@@ -78,11 +78,7 @@ export function search({ query, me }) {
   run();
   if (!query.size && matchMedia("(pointer: fine)").matches) queueMicrotask(() => box.focus());
   return [
-    pageHead(
-      "Search",
-      "By meaning and by keyword, among all that you may see.",
-      rememberButton(me),
-    ),
+    pageHead("Search", "By meaning and by keyword. Leave it empty to browse.", rememberButton(me)),
     form,
     results,
   ];

@@ -27,7 +27,7 @@ export function startShell(me) {
         "div",
         { class: "content" },
         me.tenant === SAMPLE_TENANT &&
-          h("aside", { class: "sample" }, "Sample data: this team and its memories are made up."),
+          h("aside", { class: "sample" }, "Sample data from a made-up team"),
         main,
       ),
     ),

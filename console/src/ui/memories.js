@@ -46,7 +46,7 @@ export const memoryCard = (memory, ...extra) =>
     h(
       "a",
       { class: "text", href: memoryAddress(memory.id) },
-      memory.title && h("strong", {}, memory.title),
+      !memory.content.startsWith(memory.title) && h("strong", {}, memory.title),
       clip(memory.content, OPENING_CHARS),
     ),
     h(

@@ -114,8 +114,8 @@ export class Painter {
     let budget = MOST_EDGES;
     for (const { from, to, relation } of near) {
       const isChosen = from === chosen || to === chosen;
-      const isMention = relation === "about" || relation === "mentions";
-      if (!isChosen && (isCrowded || (timeline && isMention))) continue;
+      const isRivalry = relation === "contradicts" || relation === "supersedes";
+      if (!isChosen && (isCrowded || (timeline && !isRivalry))) continue;
       const [start, end] = [this.#spots.get(from), this.#spots.get(to)];
       if (!start || !end || budget-- <= 0) continue;
       pen.strokeStyle = this.#colour(
@@ -162,6 +162,7 @@ export class Painter {
     const taken = [];
     /** @param {typeof taken[number]} box */
     const isFree = ({ left, right, y }) =>
+      left > 0 &&
       right < width &&
       !taken.some(
         (box) => Math.abs(box.y - y) < 16 && box.left < right + 6 && left < box.right + 6,

@@ -5,6 +5,8 @@ import { LANES } from "./scene.js";
 const MARGIN = 40;
 /** Above the lanes, for dates, and within each, for its title. */
 const HEADROOM = 26;
+/** Below them, for the buttons. */
+const FOOTROOM = 52;
 const ROW_HEIGHT = 20;
 
 /** @typedef {{x: (time: number) => number, laneTop: (lane: number) => number}} Timeline */
@@ -12,7 +14,7 @@ const ROW_HEIGHT = 20;
 /** Fills an area of this size. @param {import("./scene.js").Scene} scene @param {number} width @param {number} height @returns {Timeline} */
 export function layOutTimeline({ dots, start, end }, width, height) {
   // The last lane holds most, so it has twice the height.
-  const unit = (height - HEADROOM) / (LANES.length + 1);
+  const unit = (height - HEADROOM - FOOTROOM) / (LANES.length + 1);
   const x = (/** @type {number} */ time) =>
     MARGIN + ((time - start) / (end - start)) * (width - 2 * MARGIN);
   const laneTop = (/** @type {number} */ lane) =>

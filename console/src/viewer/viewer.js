@@ -44,9 +44,9 @@ export function viewer({ signal, isAlone = false }) {
     },
     choice("Layout", "layout", ["clusters", "timeline"]),
     choice("Range", "range", RANGES, "30"),
-    choice("Show", "kinds", [
-      ["", "Memories"],
-      ["all", "With messages and documents"],
+    choice("Chats and pages", "kinds", [
+      ["", "Hide"],
+      ["all", "Show"],
     ]),
     choice("Dim over", "fade", FADES, "48"),
     isAlone ? input("Project", "project", { placeholder: "Any" }) : projectField(""),

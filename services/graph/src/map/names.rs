@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::HashMap};
 
 use itertools::Itertools as _;
 use scrubjay_core::{
-    Body, Details,
+    Body, Details, Kind,
     graph::{Entity, EntityKey},
 };
 use scrubjay_proto::v1::MapEntity;
@@ -21,11 +21,16 @@ pub(super) struct Names {
 
 impl Names {
     pub(super) fn of(body: &Body, mentioned: Vec<Entity>) -> Self {
+        // A reflection quotes other memories, whose names would then count twice.
+        let mentioned =
+            if body.kind == Kind::Reflection { body.stated.entities.clone() } else { mentioned };
+        // A tag such as `category:risk` classifies, and is no topic.
+        let topics = body.tags.iter().filter(|tag| !tag.contains(':'));
         let Details { attendees, debtor, creditor, counterparty, .. } = &body.details;
         let people = attendees.iter().chain([debtor, creditor, counterparty]);
         let people = people.filter(|name| *name != Details::OWNER);
         let named = (people.map(|name| Entity::new(name, Entity::PERSON)))
-            .chain(body.tags.iter().map(|tag| Entity::new(tag, Entity::TOPIC)))
+            .chain(topics.map(|tag| Entity::new(tag, Entity::TOPIC)))
             .chain(mentioned)
             .filter(|entity| {
                 !entity.name.is_empty() && !["", Entity::DATE].contains(&&*entity.r#type)

@@ -65,7 +65,7 @@
     details: {rationale: "Nobody has time to look after the build machines."}, source: {derived_from: [$review]}}
 - by: tomas
   with: {occurred_at: day -22 11:10, tags: [builds], kind: commitment, project: waymark,
-    content: "Move the release pipeline to Buildkite.",
+    content: "Port the signing and upload scripts.",
     details: {due_at: day -16 17:00, debtor: Tomas, creditor: Callum, status: completed}}
 - by: priya
   with: {occurred_at: day -21 09:30, tags: [support], project: waymark,
@@ -155,7 +155,7 @@
     replaces: [$redis]}
 - by: ines
   with: {occurred_at: day -6 09:10, tags: [accessibility], kind: commitment, project: waymark,
-    content: "Check the new trail colours with a colour blindness simulator.",
+    content: "Run the new palette through a simulator, and report back.",
     details: {due_at: day -2 17:00, debtor: Ines, creditor: Callum}}
 - by: callum
   with: {occurred_at: day -6 13:30, tags: [battery], kind: insight, project: waymark,
