@@ -8,7 +8,6 @@
 
 mod access;
 mod access_matrix;
-mod access_model;
 mod activity;
 mod activity_profile;
 mod administration;
@@ -64,5 +63,6 @@ mod tasks;
 mod team;
 mod telemetry;
 mod time;
+mod trials;
 mod updates;
 mod writes;
