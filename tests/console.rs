@@ -5,7 +5,6 @@ mod map;
 mod review;
 
 use reqwest::Method;
-use serde_json::Value;
 
 use crate::harness::one_user;
 
@@ -26,12 +25,4 @@ async fn its_files_need_no_token_and_come_with_a_strict_policy() {
     }
     assert_eq!(stranger.get("/console/missing.js").await.refused(404, ""), "unknown_route");
     assert_eq!(get("/").header("host", "elsewhere.example").send().await.unwrap().status(), 403);
-}
-
-#[tokio::test]
-async fn the_document_that_its_types_come_from_is_the_servers() {
-    let (_deployment, ilse) = one_user().await;
-    let kept: Value = serde_json::from_str(include_str!("../contracts/openapi.json")).unwrap();
-    let advice = "run: curl localhost:7411/openapi.json | jq . > contracts/openapi.json";
-    assert!(ilse.get("/openapi.json").await.ok() == kept, "{advice}");
 }

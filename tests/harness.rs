@@ -31,7 +31,7 @@ pub(crate) use embedder::MockEmbedder;
 pub(crate) use home::Home;
 pub(crate) use json::{contents, items, path, sorted, text};
 pub(crate) use language_model::MockModel;
-pub(crate) use mcp::{StdioClient, greeting};
+pub(crate) use mcp::{StdioClient, greeting, mcp_path};
 pub(crate) use metrics::Metrics;
 pub(crate) use mock_server::MockServer;
 pub(crate) use port::Port;

@@ -23,6 +23,7 @@ mod connect;
 mod console;
 mod consolidation;
 mod context;
+mod contracts;
 mod doctor;
 mod dreams;
 mod embedded;

@@ -10,7 +10,7 @@ use scrubjay_proto::json::shape;
 use serde_json::{Value, json};
 
 use self::stage::Stage;
-use crate::harness::{Reply, items, text};
+use crate::harness::{Reply, items, mcp_path, text};
 
 /// Calls and tools that change something, but take only ids, filters, numbers and known words.
 const STORE_NO_TEXT: &str = "DeleteMemory ForgetMemories SettleConflict RetryFailedWork LinkMemories \
@@ -52,7 +52,7 @@ async fn untried_calls(stage: &Stage) -> Vec<String> {
 async fn untried_tools(stage: &Stage) -> Vec<String> {
     let mut untried = Vec::new();
     for set in Profile::ALL.iter().map(|profile| profile.name).chain(["native"]) {
-        let request = stage.ilse.mcp_request_at(&stage::mcp_path(set), "tools/list", json!({}));
+        let request = stage.ilse.mcp_request_at(&mcp_path(set), "tools/list", json!({}));
         let listing = Reply::to(request).await.ok();
         let writes = |tool: &&Value| tool["annotations"]["readOnlyHint"] != true;
         let tools = items(&listing["result"]["tools"]).iter().filter(writes);

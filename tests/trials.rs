@@ -2,6 +2,7 @@
 
 mod kills;
 mod model;
+mod parsers;
 
 use std::env;
 

@@ -12,7 +12,7 @@ use tonic::{Code, Status, body::Body};
 use tower::ServiceExt as _;
 
 use super::world::World;
-use crate::harness::{Reply, User, items, text};
+use crate::harness::{Reply, User, items, mcp_path, text};
 
 pub(super) enum Door {
     Grpc {
@@ -191,8 +191,4 @@ async fn over_mcp(caller: &User, set: &str, tool: Option<&str>, arguments: Value
         is_malformed: false,
         body: if result.is_object() { result.to_string() } else { body },
     }
-}
-
-fn mcp_path(set: &str) -> String {
-    if set == "native" { "/mcp".to_owned() } else { format!("/mcp/{set}") }
 }

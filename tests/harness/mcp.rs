@@ -133,3 +133,8 @@ impl ToolReply {
         items(&self.0["content"]).iter().map(|block| text(&block["text"])).collect()
     }
 }
+
+/// Where a profile's tools are, or the `native` ones.
+pub(crate) fn mcp_path(set: &str) -> String {
+    if set == "native" { "/mcp".to_owned() } else { format!("/mcp/{set}") }
+}

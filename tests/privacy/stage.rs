@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use super::planted::{KINDS, TRACES, WORD};
 use crate::harness::{
     Collector, Deployment, MockModel, MockServer, Outcome, Port, Reply, Service, User, items,
-    scrubjay,
+    mcp_path, scrubjay,
 };
 
 pub(super) struct Stage {
@@ -26,10 +26,6 @@ pub(super) struct Stage {
     listeners: Vec<(&'static str, Port)>,
     collector: Collector,
     reranked: Arc<Mutex<String>>,
-}
-
-pub(super) fn mcp_path(set: &str) -> String {
-    if set == "native" { "/mcp".to_owned() } else { format!("/mcp/{set}") }
 }
 
 impl Stage {

@@ -7,7 +7,8 @@ import sys
 
 from server import PATIENCE_SECONDS, serving
 
-MOUNT = 'mount -t tmpfs -o size=32m tmpfs "$SCRUBJAY_DATA" && exec "$@"'
+DISK_BYTES = 32 << 20
+MOUNT = f'mount -t tmpfs -o size={DISK_BYTES} tmpfs "$SCRUBJAY_DATA" && exec "$@"'
 OWN_DISK = ["unshare", "--map-root-user", "--mount", "sh", "-c", MOUNT, "sh"]
 REFUSALS = 20
 
@@ -30,7 +31,9 @@ async def main(binary: str) -> None:
             reader = server.user()
             page = await reader.ok("GET /v1/memories?page_size=1000")
             assert {memory["id"] for memory in page["memories"]} == stored
-            found = await reader.ok("POST /v1/recall", {"query": "ledger", "limit": 100})
+            found = await reader.ok(
+                "POST /v1/recall", {"query": "ledger", "limit": 100}
+            )
             assert {hit["memory"]["id"] for hit in found["hits"]} == stored
 
         for _ in range(10):
@@ -38,9 +41,8 @@ async def main(binary: str) -> None:
         await user.settle()
 
         ballast = server.data / "ballast"
-        with contextlib.suppress(OSError), ballast.open("wb", buffering=0) as file:
-            while file.write(bytes(4_096)):
-                pass
+        with contextlib.suppress(OSError):
+            ballast.write_bytes(bytes(DISK_BYTES))
         while len(causes) < REFUSALS:
             await write()
         assert "full" in causes[-1], causes[-1]

@@ -15,7 +15,13 @@ async def main(binary: str, seconds: str = "600") -> None:
     async with serving(binary, "--embedder", "none") as server:
         admin = server.user(role="admin")
         run = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"),
+            *(
+                sys.executable,
+                "-m",
+                "schemathesis.cli",
+                "run",
+                f"{server.url}/openapi.json",
+            ),
             *("--header", f"authorization: Bearer {admin.token}", "--checks", CHECKS),
             *("--exclude-operation-id-regex", LEFT_OUT, "--max-time", seconds),
             *("--seed", "1", "--warnings", "off", "--suppress-health-check", "all"),

@@ -43,7 +43,13 @@ def fact(subject="a", relation="has", value="b"):
 
 
 LIMITS = {
-    "batch": (1_000, lambda n: ("POST /v1/memories/batch", {"memories": [{"content": c} for c in names(n)]})),
+    "batch": (
+        1_000,
+        lambda n: (
+            "POST /v1/memories/batch",
+            {"memories": [{"content": c} for c in names(n)]},
+        ),
+    ),
     "content": (200_000, lambda n: memory(content=text(n))),
     "title": (500, lambda n: memory(title=text(n))),
     "project": (100, lambda n: memory(project="p" * n)),
@@ -56,7 +62,10 @@ LIMITS = {
     "tags": (64, lambda n: memory(tags=names(n))),
     "metadata entries": (64, lambda n: memory(metadata=dict.fromkeys(names(n), "v"))),
     "metadata size": (32_000, lambda n: memory(metadata={"k": text(n - 1)})),
-    "attendees": (100, lambda n: memory(kind="meeting", details={"attendees": names(n)})),
+    "attendees": (
+        100,
+        lambda n: memory(kind="meeting", details={"attendees": names(n)}),
+    ),
     "entities": (64, lambda n: memory(entities=[{"name": name} for name in names(n)])),
     "aliases": (16, lambda n: memory(entities=[{"name": "a", "aliases": names(n)}])),
     "entity name": (200, lambda n: memory(entities=[{"name": text(n)}])),
@@ -87,14 +96,18 @@ async def main(binary: str) -> None:
                     status, reply = await user.call(route, body)
                 if count > limit:
                     slowest = max(slowest, time.monotonic() - began)
-                is_explained = status == 400 and (count == far or str(limit) in reply["detail"])
+                is_explained = status == 400 and (
+                    count == far or str(limit) in reply["detail"]
+                )
                 if not (status == 200 if count <= limit else is_explained):
                     faults.append(f"{name} at {count}: {status} {str(reply)[:200]}")
         await user.settle()
         peak = server.megabytes("VmHWM")
         assert not faults, "\n".join(faults)
         assert peak < MOST_MEGABYTES, f"{peak} MB"
-        print(f"ok: {len(LIMITS)} limits, slowest refusal {slowest:.2f} s, at most {peak} MB")
+        print(
+            f"ok: {len(LIMITS)} limits, slowest refusal {slowest:.2f} s, at most {peak} MB"
+        )
 
 
 asyncio.run(main(sys.argv[1]))

@@ -16,14 +16,31 @@ KEPT = 40
 # The last quarter's median over the second's.
 MOST_GROWTH = 1.15
 CAPACITY_CLIENTS = 16
-WORDS = "kiln glaze shelf cobalt clay wheel bowl firing cone slip oxide ash jar lid".split()
+WORDS = [
+    "kiln",
+    "glaze",
+    "shelf",
+    "cobalt",
+    "clay",
+    "wheel",
+    "bowl",
+    "firing",
+    "cone",
+    "slip",
+    "oxide",
+    "ash",
+    "jar",
+    "lid",
+]
 
 
 def sentence(chance: random.Random) -> str:
     return " ".join(chance.choices(WORDS, k=9)) + f" {chance.randrange(10**6)}"
 
 
-async def live(user: User, seed: int, seconds: float, pause: float, calls: Counter) -> None:
+async def live(
+    user: User, seed: int, seconds: float, pause: float, calls: Counter
+) -> None:
     chance, ids, end = random.Random(seed), deque(), time.monotonic() + seconds
     while time.monotonic() < end:
         await asyncio.sleep(chance.uniform(0, 2 * pause))
@@ -65,7 +82,9 @@ async def soak(server: Server, users: list[User], seconds: float, rate: float) -
         await user.settle()
     size = len(resident) // 4
     quarters = [statistics.median(resident[at * size :][:size]) for at in range(4)]
-    print(f"{calls['all']} calls with no error, drained in {time.monotonic() - ended:.1f} s")
+    print(
+        f"{calls['all']} calls with no error, drained in {time.monotonic() - ended:.1f} s"
+    )
     print(f"resident MB by quarter: {quarters}")
     assert quarters[3] <= MOST_GROWTH * quarters[1], "memory grows"
 
@@ -102,7 +121,9 @@ async def overload(server: Server, users: list[User], seconds: float) -> None:
     served = outcomes["ok"] / (time.monotonic() - began)
     print(f"at three times {before:.0f} recalls a second: {dict(outcomes)}")
     assert set(outcomes) == {"ok", "503 overloaded"}, outcomes
-    print(f"it served {served / before:.2f} of its capacity, and {await capacity() / before:.2f} after")
+    print(
+        f"it served {served / before:.2f} of its capacity, and {await capacity() / before:.2f} after"
+    )
     print(f"resident at most {server.megabytes('VmHWM')} MB")
 
 

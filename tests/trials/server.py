@@ -24,7 +24,9 @@ class User:
     async def call(self, route: str, body: Any = None) -> tuple[int, Any]:
         method, path = route.split(" ")
         headers = {"authorization": f"Bearer {self.token}"}
-        async with self.session.request(method, path, json=body, headers=headers) as reply:
+        async with self.session.request(
+            method, path, json=body, headers=headers
+        ) as reply:
             return reply.status, await reply.json(content_type=None)
 
     async def ok(self, route: str, body: Any = None) -> Any:
@@ -50,9 +52,13 @@ class Server:
     session: aiohttp.ClientSession
 
     def user(self, tenant: str = "heron", role: str = "writer") -> User:
-        issue = ["token", "issue", "--user", "ilse", "--tenant", tenant, "--role", role]
-        token = subprocess.check_output([self.binary, *issue], env=self.env, text=True)
-        return User(self.session, token.strip())
+        claims = ["--user", "ilse", "--tenant", tenant, "--role", role]
+        return User(self.session, self.run("token", "issue", *claims))
+
+    def run(self, *command: str) -> str:
+        return subprocess.check_output(
+            [self.binary, *command], env=self.env, text=True
+        ).strip()
 
     def megabytes(self, field: str = "VmRSS") -> int:
         status = Path(f"/proc/{self.pid}/status").read_text()
@@ -72,10 +78,14 @@ async def serving(
             for name, value in os.environ.items()
             if name == "SCRUBJAY_MODELS" or not name.startswith(("SCRUBJAY_", "OTEL_"))
         }
-        env |= {"SCRUBJAY_DATA": str(data), "SCRUBJAY_SECRET": "example-secret-not-for-use"}
+        env |= {
+            "SCRUBJAY_DATA": str(data),
+            "SCRUBJAY_SECRET": "example-secret-not-for-use",
+        }
         command = [*wrapper, binary, "serve", "--listen", "127.0.0.1:0", *flags]
-        with log.open("w") as output:
-            process = await asyncio.create_subprocess_exec(*command, env=env, stderr=output)
+        output = os.open(log, os.O_WRONLY | os.O_CREAT)
+        process = await asyncio.create_subprocess_exec(*command, env=env, stderr=output)
+        os.close(output)
         try:
             # The server may have mounts of its own.
             data = Path(f"/proc/{process.pid}/root{data}")
