@@ -61,12 +61,12 @@ async fn each_role_gets_only_the_secrets_that_it_needs() {
         format!("{}: {}", name(deployment), keys.sorted().join(" "))
     });
     let expected = [
-        "consolidator: DATABASE_URL INTERNAL_KEY",
-        "gateway: INTERNAL_KEY TOKEN_SECRET",
-        "graph: BUS_URL DATABASE_URL INTERNAL_KEY",
-        "ingest: BUS_URL DATABASE_URL INTERNAL_KEY MIGRATION_URL",
-        "search: BUS_URL DATABASE_URL INDEX_KEY INTERNAL_KEY",
-        "tasks: DATABASE_URL INTERNAL_KEY",
+        "consolidator: DATABASE_URL INTERNAL_KEY OTHER_INTERNAL_KEY",
+        "gateway: INTERNAL_KEY OTHER_INTERNAL_KEY OTHER_TOKEN_SECRET TOKEN_SECRET",
+        "graph: BUS_URL DATABASE_URL INTERNAL_KEY OTHER_INTERNAL_KEY",
+        "ingest: BUS_URL DATABASE_URL INTERNAL_KEY MIGRATION_URL OTHER_INTERNAL_KEY",
+        "search: BUS_URL DATABASE_URL INDEX_KEY INTERNAL_KEY OTHER_INTERNAL_KEY",
+        "tasks: DATABASE_URL INTERNAL_KEY OTHER_INTERNAL_KEY",
     ];
     assert_eq!(given.collect_vec(), expected);
 }
