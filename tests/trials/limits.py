@@ -1,113 +1,74 @@
 #!/usr/bin/env python3
-"""Each limit in `docs/api.md`: at it, just over and far over, under a cap on memory and time."""
+"""Each stated limit: under it, at it, just over and far over, under a cap on memory and time."""
 
 import asyncio
+import io
+import json
 import sys
 import time
-import uuid
 
-from server import serving
+from server import Server, User, serving
+from stated_limits import LIMITS, PREPARED
 
 MOST_MEGABYTES = 600
 MOST_SECONDS = 30
-# "Far over" is a hundred times the limit, or what fits in a request.
-FAR_OVER, MOST_CHARS, MOST_ITEMS = 100, 30_000_000, 400_000
+# "Far over" is a hundred times the limit, which fits in a request.
+FAR_OVER = 100
+REQUEST_BYTES = 32 << 20
 
 
-def text(count):
-    return ("kiln " * (count // 5 + 1))[: count - 1] + "s"
+async def requests(user: User):
+    for name, (limit, request) in (LIMITS | PREPARED).items():
+        for count in (limit - 1, limit, limit + 1, FAR_OVER * limit):
+            made = await request(user, count) if name in PREPARED else request(count)
+            yield name, limit, count, made
 
 
-def names(count):
-    return [f"n{number}" for number in range(count)]
-
-
-def memory(**fields):
-    return "POST /v1/memories", {"content": f"A note {uuid.uuid4()}", **fields}
-
-
-def recall(**fields):
-    return "POST /v1/recall", {"query": "kiln", **fields}
-
-
-def event(**fields):
-    return "POST /v1/activity/events", {"app": "Notes", **fields}
-
-
-def rules(**fields):
-    return "POST /v1/activity/settings", {"own_rules": fields}
-
-
-def fact(subject="a", relation="has", value="b"):
-    return {"subject": subject, "relation": relation, "object": value}
-
-
-LIMITS = {
-    "batch": (
-        1_000,
-        lambda n: (
-            "POST /v1/memories/batch",
-            {"memories": [{"content": c} for c in names(n)]},
-        ),
-    ),
-    "content": (200_000, lambda n: memory(content=text(n))),
-    "title": (500, lambda n: memory(title=text(n))),
-    "project": (100, lambda n: memory(project="p" * n)),
-    "tag": (200, lambda n: memory(tags=[text(n)])),
-    "speaker": (200, lambda n: memory(speaker=text(n))),
-    "thread": (200, lambda n: memory(thread=text(n))),
-    "facet": (200, lambda n: memory(facets={"domain": text(n)})),
-    "request id": (200, lambda n: memory(request_id=text(n))),
-    "source.uri": (4_000, lambda n: memory(source={"uri": text(n)})),
-    "tags": (64, lambda n: memory(tags=names(n))),
-    "metadata entries": (64, lambda n: memory(metadata=dict.fromkeys(names(n), "v"))),
-    "metadata size": (32_000, lambda n: memory(metadata={"k": text(n - 1)})),
-    "attendees": (
-        100,
-        lambda n: memory(kind="meeting", details={"attendees": names(n)}),
-    ),
-    "entities": (64, lambda n: memory(entities=[{"name": name} for name in names(n)])),
-    "aliases": (16, lambda n: memory(entities=[{"name": "a", "aliases": names(n)}])),
-    "entity name": (200, lambda n: memory(entities=[{"name": text(n)}])),
-    "facts": (64, lambda n: memory(facts=[fact(value=name) for name in names(n)])),
-    "fact part": (200, lambda n: memory(facts=[fact(relation=text(n))])),
-    "event text": (16_000, lambda n: event(text=text(n))),
-    "event window": (2_000, lambda n: event(window=text(n))),
-    "denied apps": (200, lambda n: rules(apps=names(n))),
-    "denied titles": (200, lambda n: rules(titles=names(n))),
-    "query": (10_000, lambda n: recall(query=text(n))),
-    "hits": (100, lambda n: recall(limit=n)),
-    "context": (5, lambda n: recall(context=n)),
-    "page": (1_000, lambda n: (f"GET /v1/memories?page_size={n}", None)),
-    "map": (2_000, lambda n: (f"GET /v1/graph/map?limit={n}", None)),
-    "token days": (3_650, lambda n: ("POST /v1/tokens", {"days": n})),
-}
+async def try_request_sizes(server: Server, user: User) -> None:
+    """A body is padded with spaces, so that no other limit applies."""
+    headers = {
+        "authorization": f"Bearer {user.token}",
+        "content-type": "application/json",
+    }
+    for size in (
+        REQUEST_BYTES - 1,
+        REQUEST_BYTES,
+        REQUEST_BYTES + 1,
+        10 * REQUEST_BYTES,
+    ):
+        body = io.BytesIO(json.dumps({"query": "kiln"}).ljust(size).encode())
+        async with (
+            asyncio.timeout(MOST_SECONDS),
+            server.session.post("/v1/recall", data=body, headers=headers) as reply,
+        ):
+            assert reply.status == (200 if size <= REQUEST_BYTES else 413), (
+                size,
+                reply,
+            )
 
 
 async def main(binary: str) -> None:
     async with serving(binary, "--embedder", "none") as server:
         user, faults, slowest = server.user(), [], 0.0
-        for name, (limit, request) in LIMITS.items():
-            far = min(FAR_OVER * limit, MOST_ITEMS if name == "batch" else MOST_CHARS)
-            for count in (limit - 1, limit, limit + 1, far):
-                route, body = request(count)
-                began = time.monotonic()
-                async with asyncio.timeout(MOST_SECONDS):
-                    status, reply = await user.call(route, body)
-                if count > limit:
-                    slowest = max(slowest, time.monotonic() - began)
-                is_explained = status == 400 and (
-                    count == far or str(limit) in reply["detail"]
-                )
-                if not (status == 200 if count <= limit else is_explained):
-                    faults.append(f"{name} at {count}: {status} {str(reply)[:200]}")
+        async for name, limit, count, request in requests(user):
+            began = time.monotonic()
+            async with asyncio.timeout(MOST_SECONDS):
+                status, reply = await user.call(*request)
+            if count > limit:
+                slowest = max(slowest, time.monotonic() - began)
+            # Far over, a wider limit may come first.
+            is_explained = status == 400 and (
+                count > limit + 1 or str(limit) in reply["detail"]
+            )
+            if not (status == 200 if count <= limit else is_explained):
+                faults.append(f"{name} at {count}: {status} {str(reply)[:200]}")
+        assert not faults, "\n".join(faults)
+        await try_request_sizes(server, user)
         await user.settle()
         peak = server.megabytes("VmHWM")
-        assert not faults, "\n".join(faults)
         assert peak < MOST_MEGABYTES, f"{peak} MB"
-        print(
-            f"ok: {len(LIMITS)} limits, slowest refusal {slowest:.2f} s, at most {peak} MB"
-        )
+        tried = len(LIMITS | PREPARED) + 1
+        print(f"ok: {tried} limits, slowest refusal {slowest:.2f} s, at most {peak} MB")
 
 
 asyncio.run(main(sys.argv[1]))

@@ -53,18 +53,20 @@ pub fn check(field: &str, count: usize, limit: usize, unit: &str) -> Result<()> 
     Err(Error::new(ErrorKind::InvalidArgument, message).because("limit_exceeded"))
 }
 
+/// How each placeholder of the privacy filter starts.
+pub const PLACEHOLDER_OPENING: &str = "[REDACTED_";
+
 /// A text's characters, with each placeholder of the privacy filter counted as the shortest password
 /// that it replaces. So a text that was within a limit stays so, now and in each later edit.
 pub fn length(text: &str) -> usize {
-    const OPENING: &str = "[REDACTED_";
     const LONGEST_KIND: usize = 12;
     const COUNTED_AS: usize = 4;
     let excess = |rest: &str| {
         let is_name = |&byte: &u8| byte.is_ascii_uppercase() || byte == b'_';
         let kind = rest.bytes().take(LONGEST_KIND).take_while(is_name).count();
-        rest[kind..].starts_with(']').then_some(OPENING.len() + kind + 1 - COUNTED_AS)
+        rest[kind..].starts_with(']').then_some(PLACEHOLDER_OPENING.len() + kind + 1 - COUNTED_AS)
     };
-    text.chars().count() - text.split(OPENING).skip(1).filter_map(excess).sum::<usize>()
+    text.chars().count() - text.split(PLACEHOLDER_OPENING).skip(1).filter_map(excess).sum::<usize>()
 }
 
 /// Checks free text. NUL is refused everywhere because PostgreSQL cannot store it.

@@ -31,4 +31,5 @@ pub mod tasks;
 pub(crate) mod tokens;
 mod topics;
 pub(crate) mod vectors;
+mod versions;
 pub(crate) mod walk;

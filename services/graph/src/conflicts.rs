@@ -12,14 +12,12 @@ use scrubjay_core::{
 use scrubjay_proto::v1::{
     Conflict, ListConflictsRequest, ListConflictsResponse, Review, ReviewMemoryRequest,
 };
+use scrubjay_runtime::Patience;
 use scrubjay_store::Cause;
-use tokio::time::{Instant, sleep};
 
 use crate::{Graph, view::View};
 
 const PATIENCE: Duration = Duration::from_secs(2);
-const FIRST_PAUSE: Duration = Duration::from_millis(4);
-const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 const MOST_SHOWN: usize = 10;
 
 impl View {
@@ -105,18 +103,17 @@ impl Graph {
     /// Says whether the memory's graph work is done, after waiting for as long as that is worthwhile.
     async fn await_learning(&self, caller: &Principal, id: MemoryId) -> Result<bool> {
         let memory = self.store.read(&caller.tenant).await?.get(caller, id, time::now()).await?;
-        let patience = if memory.owner == caller.user { PATIENCE } else { Duration::ZERO };
-        let (give_up_at, mut pause) = (Instant::now() + patience, FIRST_PAUSE);
+        let is_owner = memory.owner == caller.user;
+        let mut patience = Patience::lasting(if is_owner { PATIENCE } else { Duration::ZERO });
         loop {
             let steps = self.store.read(&caller.tenant).await?.awaited_steps(id).await?;
             if steps.is_empty()
                 || steps.iter().any(|&(_, has_failed)| has_failed)
-                || Instant::now() >= give_up_at
+                || patience.is_spent()
             {
                 return Ok(steps.is_empty());
             }
-            sleep(pause).await;
-            pause = LONGEST_PAUSE.min(pause * 3 / 2);
+            patience.pause().await;
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The changes to stored memories that every route shares, each with the work that it causes.
 
 mod edits;
-
-use std::collections::{HashMap, HashSet};
+mod erasing;
+mod steps;
 
 use itertools::Itertools as _;
 use jiff::Timestamp;
@@ -11,9 +11,10 @@ use scrubjay_core::{
     access::Memberships, bus::Step, lifecycle::Retention, time,
 };
 use scrubjay_runtime::trace;
-use scrubjay_store::{Cause, Durability, Store, Supersession, Work, Writer};
+use scrubjay_store::{Cause, Durability, Store, Supersession, Writer};
 
 use self::edits::{only_merges, reads_differently, takes_back};
+pub(crate) use self::steps::{steps_between, work};
 
 /// One caller's transaction.
 pub(crate) struct Changes {
@@ -162,65 +163,6 @@ impl Changes {
         self.reindex(vec![id]).await
     }
 
-    pub(crate) async fn erase(&mut self, memories: &[Memory]) -> Result<()> {
-        let all = self.with_dependants(memories).await?;
-        self.erase_just(&all).await
-    }
-
-    /// What a memory has absorbed, and the reflections on it, go with it, or the same words would
-    /// come back.
-    pub(crate) async fn with_dependants(&mut self, memories: &[Memory]) -> Result<Vec<Memory>> {
-        let (mut all, mut frontier) = (memories.to_vec(), 0);
-        while frontier < all.len() {
-            let survivors = all[frontier..]
-                .iter()
-                .map(|memory| (memory.id, memory.clone()))
-                .collect::<HashMap<_, _>>();
-            let mut merges =
-                self.writer.supersessions_by(&survivors.keys().copied().collect_vec()).await?;
-            merges.retain(|each| {
-                each.cause == Cause::Merge && all.iter().all(|known| known.id != each.old)
-            });
-            let absorbed = self
-                .writer
-                .load(&merges.iter().map(|each| each.old).collect_vec(), self.now)
-                .await?;
-            let is_beside = |old: &Memory| {
-                let mut holders = merges
-                    .iter()
-                    .filter(|each| each.old == old.id)
-                    .map(|each| &survivors[&each.new]);
-                // An archived copy's text was appended, and may have been edited out since.
-                holders.any(|holder| {
-                    holder.pool() == old.pool()
-                        && (!old.body.archived || holder.body.quotes(old.id))
-                })
-            };
-            frontier = all.len();
-            all.extend(absorbed.into_iter().filter(is_beside));
-        }
-        let reflections = self.writer.dreamt_from(&all, self.now).await?;
-        Ok(all.into_iter().chain(reflections).unique_by(|each| each.id).collect())
-    }
-
-    /// Erases others' reflections on a memory. Its owner can still read its earlier versions.
-    async fn withdraw_from_teammates(&mut self, source: &Memory) -> Result<()> {
-        let mut reflections =
-            self.writer.dreamt_from(std::slice::from_ref(source), self.now).await?;
-        reflections.retain(|reflection| reflection.owner != source.owner);
-        self.erase_just(&reflections).await
-    }
-
-    pub(crate) async fn erase_just(&mut self, memories: &[Memory]) -> Result<()> {
-        let ids = memories.iter().map(|memory| memory.id).collect_vec();
-        let replaced = self.writer.supersessions_by(&ids).await?;
-        let replacements = self.writer.supersessions_of(&ids).await?;
-        self.writer.delete_memories(&ids).await?;
-        self.writer.supersede(&bridges(&ids, &replaced, &replacements)).await?;
-        self.enqueue_index(memories).await?;
-        self.reindex(replaced.iter().map(|each| each.old).collect()).await
-    }
-
     /// Takes back all that the graph made of a memory. Nothing of the old text outlasts the edit.
     async fn withdraw_findings(&mut self, id: MemoryId) -> Result<()> {
         self.writer.unlink(id).await?;
@@ -241,24 +183,6 @@ impl Changes {
     }
 }
 
-pub(crate) fn work(step: Step, memory: &Memory, trace: &str) -> Work {
-    let (tenant, owner) = (memory.tenant.clone(), memory.owner.clone());
-    Work { step, memory_id: memory.id, tenant, owner, trace: trace.to_owned() }
-}
-
-/// The background work that an edit calls for.
-pub(crate) fn steps_between(old: &Memory, new: &Memory) -> impl Iterator<Item = Step> + use<> {
-    let text_changed =
-        new.body.content != old.body.content || new.body.heading() != old.body.heading();
-    // Graph work follows embedding in any case.
-    let next = if text_changed {
-        Some(Step::Embed)
-    } else {
-        reads_differently(&old.body, &new.body).then_some(Step::Graph)
-    };
-    [Step::Index].into_iter().chain(next)
-}
-
 /// A replacement takes effect when the new memory starts to hold, or else when it was said.
 pub(crate) fn supersession(old: MemoryId, new: &Memory, now: Timestamp) -> Supersession {
     let effective_at = new.body.valid_from.unwrap_or(new.body.occurred_at.min(now));
@@ -277,28 +201,4 @@ pub(crate) fn check_version(memory: &Memory, expected: i32) -> Result<()> {
     let Memory { id, version, .. } = memory;
     let message = format!("memory {id} is at version {version}, not {expected}");
     Err(Error::new(ErrorKind::Conflict, message).because("version_mismatch"))
-}
-
-/// Joins each chain of replacements across its erased links, so that erasing the middle of
-/// "A, then B, then C" does not bring A back beside C.
-fn bridges(
-    erased: &[MemoryId],
-    by_erased: &[Supersession],
-    of_erased: &[Supersession],
-) -> Vec<Supersession> {
-    let mut bridges = Vec::new();
-    for first in by_erased.iter().filter(|each| !erased.contains(&each.old)) {
-        let (mut frontier, mut seen) = (vec![first.new], HashSet::from([first.old]));
-        while let Some(middle) = frontier.pop() {
-            for next in of_erased.iter().filter(|each| each.old == middle && seen.insert(each.new))
-            {
-                if erased.contains(&next.new) {
-                    frontier.push(next.new);
-                } else {
-                    bridges.push(Supersession { new: next.new, ..*first });
-                }
-            }
-        }
-    }
-    bridges
 }

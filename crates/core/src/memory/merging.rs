@@ -16,39 +16,24 @@ const MERGE_MARK: &str = "\n\n[Merged from ";
 impl Body {
     /// What a repeat adds to it. Nothing, if the two cannot be one without a loss.
     pub fn with_repeat(&self, repeat: &Self) -> Option<Self> {
-        let holds_alike = repeat.valid_to == self.valid_to
-        && repeat.valid_from.is_none_or(|from| Some(from) == self.valid_from)
-        // "I sold a van yesterday", said on two days, tells of two vans.
-        && repeat.event_at == self.event_at;
-        let named_alike =
-            repeat.title.is_empty() || self.title.is_empty() || repeat.title == self.title;
-        // Joined, the subjects of two occasions would imply relations that never held.
-        let is_other_lesson = self.kind == Kind::Insight
-            && self.stated.differs_in(&repeat.stated, &[&PLACES[..], &OCCASIONS].concat());
-        let is_other_topic = self.kind == Kind::Topic && self.details != repeat.details;
-        let is_other = is_other_lesson || is_other_topic || self.is_other_occasion(repeat);
-        if !holds_alike || !named_alike || is_other {
+        if !self.holds_alike(repeat)
+            || self.is_other_thing(repeat)
+            || self.is_other_occasion(repeat)
+        {
             return None;
         }
         let mut body = self.clone();
         if body.title.is_empty() {
             body.title.clone_from(&repeat.title);
         }
-        body.tags = self.tags.iter().chain(&repeat.tags).unique().cloned().collect();
+        body.tags = union(&self.tags, &repeat.tags);
         for (key, value) in &repeat.metadata {
             body.metadata.entry(key.clone()).or_insert_with(|| value.clone());
         }
         body.facets = self.facets.overlaid_with(&repeat.facets);
         if self.kind == Kind::Insight {
             // These are its domains, which gather as its tags do.
-            body.facets.concepts = self
-                .facets
-                .concepts
-                .iter()
-                .chain(&repeat.facets.concepts)
-                .unique()
-                .cloned()
-                .collect();
+            body.facets.concepts = union(&self.facets.concepts, &repeat.facets.concepts);
         }
         body.stated.absorb(&repeat.stated);
         // Saying it again at a later commit confirms it there.
@@ -58,6 +43,23 @@ impl Body {
         body.expires_at =
             self.expires_at.zip(repeat.expires_at).map(|(left, right)| left.max(right));
         body.validate().is_ok().then_some(body)
+    }
+
+    fn holds_alike(&self, repeat: &Self) -> bool {
+        repeat.valid_to == self.valid_to
+            && repeat.valid_from.is_none_or(|from| Some(from) == self.valid_from)
+            // "I sold a van yesterday", said on two days, tells of two vans.
+            && repeat.event_at == self.event_at
+    }
+
+    fn is_other_thing(&self, repeat: &Self) -> bool {
+        let named_alike =
+            repeat.title.is_empty() || self.title.is_empty() || repeat.title == self.title;
+        // Joined, the subjects of two occasions would imply relations that never held.
+        let is_other_lesson = self.kind == Kind::Insight
+            && self.stated.differs_in(&repeat.stated, &[&PLACES[..], &OCCASIONS].concat());
+        let is_other_topic = self.kind == Kind::Topic && self.details != repeat.details;
+        !named_alike || is_other_lesson || is_other_topic
     }
 
     /// "I'll send the report" may be promised every week, and to several people.
@@ -110,4 +112,8 @@ impl Memory {
             format!("{}{MERGE_MARK}{}]: {}", self.body.content, other.id, other.body.content);
         Some(Body { content, ..self.absorbing(other)? }).filter(|body| body.validate().is_ok())
     }
+}
+
+fn union(first: &[String], second: &[String]) -> Vec<String> {
+    first.iter().chain(second).unique().cloned().collect()
 }

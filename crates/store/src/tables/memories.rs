@@ -71,31 +71,6 @@ impl Reader {
         Ok(memories)
     }
 
-    async fn version_at(
-        &mut self,
-        caller: &Principal,
-        current: Memory,
-        time: Timestamp,
-    ) -> Result<Option<Memory>> {
-        let then = self.earlier(&current, sql!("updated_at <= ?", time), 1).await?.pop();
-        // Only the owner reads earlier versions, which may hold what was edited out or never shared.
-        Ok(then.and_then(|then| match current.owner == caller.user {
-            true => Some(Memory { superseded_by: current.superseded_by, ..then }),
-            false => (then.pool() == current.pool() && then.body.content == current.body.content)
-                .then_some(current),
-        }))
-    }
-
-    /// The version of each of `ids` that exists.
-    pub async fn current_versions(&mut self, ids: &[MemoryId]) -> Result<HashMap<MemoryId, i32>> {
-        let tenant = self.tenant.clone();
-        let query = |ids| {
-            sql!("SELECT id, version FROM memories WHERE tenant = ? AND id IN ?", &tenant, ids)
-        };
-        let rows = self.session.fetch_by(ids, query, |row| Ok((row.next()?, row.next()?))).await?;
-        Ok(rows.into_iter().collect())
-    }
-
     /// What the caller may see of a thread, at these positions, in order.
     pub async fn thread_part(
         &mut self,
@@ -237,37 +212,6 @@ impl Reader {
             &self.tenant,
         );
         self.session.fetch_one(query, Row::next).await
-    }
-
-    /// Earlier versions of `current` below the version `before`, newest first.
-    pub async fn versions(
-        &mut self,
-        current: &Memory,
-        before: i32,
-        limit: usize,
-    ) -> Result<Vec<Memory>> {
-        self.earlier(current, sql!("version < ?", before), limit).await
-    }
-
-    async fn earlier(
-        &mut self,
-        current: &Memory,
-        condition: Sql,
-        limit: usize,
-    ) -> Result<Vec<Memory>> {
-        let query = sql!(
-            "SELECT version, updated_at, body FROM versions \
-             WHERE tenant = ? AND memory_id = ? AND ? ORDER BY version DESC LIMIT ?",
-            &self.tenant,
-            current.id,
-            condition,
-            limit,
-        );
-        let read = |row: &mut Row| {
-            let (version, updated_at, body) = (row.next()?, row.next()?, row.next()?);
-            Ok(Memory { version, updated_at, body, superseded_by: None, ..current.clone() })
-        };
-        self.session.fetch(query, read).await
     }
 }
 

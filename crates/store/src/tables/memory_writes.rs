@@ -1,9 +1,7 @@
-//! Writing memories and their versions.
-
-use std::collections::HashMap;
+//! Writing memories.
 
 use itertools::Itertools as _;
-use scrubjay_core::{Error, Memory, MemoryId, Result, Visibility};
+use scrubjay_core::{Memory, MemoryId, Result, Visibility};
 
 use super::{accounts::Weighing, selection::tag_column};
 use crate::{
@@ -66,25 +64,6 @@ impl Writer {
         self.file_topic(memory, former_name).await
     }
 
-    pub async fn keep_versions(&mut self, earlier: &[Memory]) -> Result<()> {
-        let (mut rows, mut bytes) = (Vec::new(), HashMap::new());
-        for memory @ Memory { id, owner, version, updated_at, .. } in earlier {
-            let body = json(memory)?;
-            *bytes.entry(owner).or_default() += body.len();
-            rows.push(sql!("(?, ?, ?, ?, ?)", &self.tenant, id, *version, *updated_at, body));
-        }
-        for (owner, bytes) in bytes {
-            self.charge(owner, bytes).await?;
-        }
-        let statement = |rows| {
-            sql!(
-                "INSERT INTO versions (tenant, memory_id, version, updated_at, body) VALUES ?",
-                rows
-            )
-        };
-        self.session.insert(rows, statement).await
-    }
-
     /// Deletes memories. Every row that came from them, or points at them, goes too.
     pub async fn delete_memories(&mut self, ids: &[MemoryId]) -> Result<()> {
         let tenant = self.tenant.clone();
@@ -141,7 +120,7 @@ fn edited_values(memory: &Memory) -> Result<Sql> {
         body.expires_at,
         body.archived,
         body.pinned,
-        json(memory)?,
+        Sql::json(body)?,
         retention.fading,
         retention.stability,
         retention.recall_count,
@@ -150,8 +129,4 @@ fn edited_values(memory: &Memory) -> Result<Sql> {
         body.kind.can_fade() && !body.archived,
         Some(body.source.former_id.clone()).filter(|id| !id.is_empty()),
     ))
-}
-
-fn json(memory: &Memory) -> Result<String> {
-    serde_json::to_string(&memory.body).map_err(Error::internal)
 }

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use scrubjay_core::limits::PLACEHOLDER_OPENING;
 use scrubjay_documents::Document;
 use scrubjay_privacy::{Found, redact, redact_pieces};
 use url::Url;
@@ -40,7 +41,7 @@ impl Filtered {
 
 /// Such an address cannot be fetched without being stored, since crawls and refreshes run from SQL.
 pub(super) fn holds_secret(url: &Url) -> bool {
-    redact(url.as_str()).text.contains("[REDACTED_")
+    redact(url.as_str()).text.contains(PLACEHOLDER_OPENING)
 }
 
 /// Returns whether it held a secret.

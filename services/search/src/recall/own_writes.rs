@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use scrubjay_core::{MemoryId, Pool, Principal, Result, TenantId, UserId, bus::Step, time};
+use scrubjay_runtime::Patience;
 use scrubjay_store::Outstanding;
-use tokio::time::{Instant, sleep};
 
 use super::unindexed::UNINDEXED;
 use crate::Search;
@@ -13,8 +13,6 @@ use crate::Search;
 /// How long a recall waits for the caller's last writes, and for how many.
 const PATIENCE: Duration = Duration::from_millis(500);
 const AWAITED_WRITES: usize = 32;
-const FIRST_PAUSE: Duration = Duration::from_millis(2);
-const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 /// Graph work that is older has no worker, and waiting would only slow every recall.
 const FRESH: Duration = Duration::from_secs(2);
 const MOST_SETTLED: usize = 1_000;
@@ -65,7 +63,7 @@ impl Search {
     }
 
     async fn await_own_writes(&self, caller: &Principal) -> Result<Standing> {
-        let (give_up_at, mut pause) = (Instant::now() + PATIENCE, FIRST_PAUSE);
+        let mut patience = Patience::lasting(PATIENCE);
         let is_awaited = |work: &[Outstanding]| {
             work.len() <= AWAITED_WRITES && work.iter().any(|each| !each.troubled)
         };
@@ -86,7 +84,7 @@ impl Search {
             let worth_waiting = is_awaited(&unindexed)
                 || (is_awaited(&unembedded) && self.embedder_is_ready())
                 || (is_awaited(&unjudged) && is_fresh && !self.health.is_down("graph"));
-            if !worth_waiting || Instant::now() >= give_up_at {
+            if !worth_waiting || patience.is_spent() {
                 return Ok(Standing {
                     pools: outlook.pools,
                     // What is searched straight from the store is searched by keyword alone.
@@ -101,8 +99,7 @@ impl Search {
                         .collect(),
                 });
             }
-            sleep(pause).await;
-            pause = LONGEST_PAUSE.min(pause * 3 / 2);
+            patience.pause().await;
         }
     }
 }
