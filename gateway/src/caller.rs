@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use scrubjay_core::{Error, Principal, ProjectId, Result, TenantId, UserId};
-use scrubjay_proto::{from_status, v1::GetStatusRequest};
+use scrubjay_proto::{reply, v1::GetStatusRequest};
 use scrubjay_runtime::Clients;
 pub use scrubjay_topics::Scope as TopicScope;
 use tokio::sync::OnceCell;
@@ -98,8 +98,7 @@ fn writer(user: &UserId) -> Principal {
 }
 
 async fn ask_who(clients: &Clients) -> Result<UserId> {
-    let status = clients.search().get_status(GetStatusRequest {}).await.map_err(from_status)?;
-    status.get_ref().user.parse()
+    reply(clients.search().get_status(GetStatusRequest {}).await)?.user.parse()
 }
 
 /// The user that one request acts for.

@@ -17,7 +17,7 @@ use axum::{
 };
 use itertools::Itertools as _;
 use scrubjay_core::{Error, Kind, MemoryId, Result, text::preview};
-use scrubjay_proto::{convert::Enumeration as _, from_status, v1::Memory};
+use scrubjay_proto::{convert::Enumeration as _, v1::Memory};
 use scrubjay_runtime::Report;
 use tokio::sync::watch;
 
@@ -100,11 +100,6 @@ impl Profile {
             Error::invalid(format!("{:?} is not one of the profiles: {names}", preview(name, 60)))
         })
     }
-}
-
-/// What a service answered.
-fn reply<Reply>(outcome: tonic::Result<tonic::Response<Reply>>) -> Result<Reply> {
-    outcome.map(tonic::Response::into_inner).map_err(from_status)
 }
 
 fn record_kinds() -> Vec<i32> {

@@ -12,8 +12,8 @@ use axum::{
 use prost::Name;
 use prost_reflect::MethodDescriptor;
 use scrubjay_proto::{
-    from_status,
     json::{self, shape},
+    reply,
 };
 use scrubjay_runtime::Clients;
 use tonic::{Response, Status};
@@ -50,9 +50,8 @@ impl Route {
         let handler = move |Extension(clients): Extension<Clients>, request: Request| async move {
             let extensions = request.extensions().clone();
             let input = input::read(request).await?;
-            let reply =
-                finish(&extensions, send(clients, input).await.map_err(from_status)?.into_inner())?;
-            Ok::<_, Problem>(([(CONTENT_TYPE, "application/json")], json::to_string(&reply)))
+            let output = finish(&extensions, reply(send(clients, input).await)?)?;
+            Ok::<_, Problem>(([(CONTENT_TYPE, "application/json")], json::to_string(&output)))
         };
         let filter = MethodFilter::try_from(method.clone()).expect("a standard method");
         let input = shape::of::<Input>();

@@ -9,7 +9,7 @@ mod status;
 
 pub use redactions::describe_redactions;
 pub use rpc::rpc_at;
-pub use status::{from_status, to_status};
+pub use status::{from_status, reply, to_status};
 
 /// The public API.
 #[allow(clippy::all)]

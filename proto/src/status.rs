@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use scrubjay_core::{Error, ErrorKind};
-use tonic::{Code, Status};
+use scrubjay_core::{Error, ErrorKind, Result};
+use tonic::{Code, Response, Status};
 use tonic_types::{ErrorDetails, StatusExt as _};
 
 const DOMAIN: &str = "scrubjay";
@@ -57,4 +57,9 @@ pub fn from_status(status: Status) -> Error {
         Some(info) => error.because(info.reason),
         None => error,
     }
+}
+
+/// What a service answered.
+pub fn reply<Reply>(outcome: tonic::Result<Response<Reply>>) -> Result<Reply> {
+    outcome.map(Response::into_inner).map_err(from_status)
 }

@@ -9,7 +9,6 @@ use std::{
 use anyhow::{Result, ensure};
 use http::{HeaderValue, header::AUTHORIZATION};
 use scrubjay_core::{Error, ErrorKind, Principal, time, token::Signer};
-use scrubjay_proto::from_status;
 use scrubjay_runtime::{Clients, Credential, Services, Transport};
 use tonic::transport::{Channel, Endpoint};
 use tower::ServiceExt as _;
@@ -177,11 +176,6 @@ fn self_signed(transport: Transport, signer: Signer) -> Transport {
         request.headers_mut().insert(AUTHORIZATION, header);
         request
     }))
-}
-
-/// A call's reply, or its failure as an error that has an exit code.
-pub(crate) fn reply<Reply>(outcome: tonic::Result<tonic::Response<Reply>>) -> Result<Reply> {
-    Ok(outcome.map_err(from_status)?.into_inner())
 }
 
 #[cfg(test)]

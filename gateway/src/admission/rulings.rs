@@ -7,8 +7,8 @@ use parking_lot::Mutex;
 use scrubjay_core::{Error, ErrorKind, Principal, Result, Role, TenantId, TokenId, UserId};
 use scrubjay_proto::{
     convert::Enumeration as _,
-    from_status,
     internal::{AdmitRequest, AdmitResponse},
+    reply,
 };
 use scrubjay_runtime::Peers;
 use tokio::time::{Instant, sleep, timeout};
@@ -74,5 +74,5 @@ async fn ask(peers: &Peers, principal: &Principal) -> Result<AdmitResponse> {
     let (mut search, mut ingest) = (clients.admission_by_search(), clients.admission_by_ingest());
     let first = search.admit(AdmitRequest {}).boxed();
     let second = sleep(HEAD_START).then(|()| ingest.admit(AdmitRequest {})).boxed();
-    Ok(select_ok([first, second]).await.map_err(from_status)?.0.into_inner())
+    reply(select_ok([first, second]).await.map(|(answer, _)| answer))
 }

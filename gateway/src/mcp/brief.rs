@@ -3,7 +3,7 @@
 use itertools::Itertools as _;
 use scrubjay_core::Result;
 use scrubjay_proto::{
-    from_status,
+    reply,
     v1::{Briefing, GetBriefRequest, GetBriefResponse, Memory},
 };
 use scrubjay_runtime::Clients;
@@ -34,7 +34,7 @@ pub(super) fn tool() -> Tool {
 async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
     let budget = Budget::take(&mut arguments)?;
     let request: GetBriefRequest = arguments.into_request()?;
-    let brief = clients.search().get_brief(request).await.map_err(from_status)?.into_inner();
+    let brief = reply(clients.search().get_brief(request).await)?;
     let cards = brief_sections(brief).into_iter().map(|(name, memory)| Card::new(name, &memory));
     Ok(budget.fit(cards.collect(), render))
 }

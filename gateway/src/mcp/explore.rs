@@ -3,7 +3,7 @@
 use itertools::Itertools as _;
 use scrubjay_core::Result;
 use scrubjay_proto::{
-    from_status,
+    reply,
     v1::{Conflict, Entity, ExploreRequest, ExploreResponse, Fact, Neighbour},
 };
 use scrubjay_runtime::Clients;
@@ -47,7 +47,7 @@ struct Item {
 async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
     let budget = Budget::take(&mut arguments)?;
     let request: ExploreRequest = arguments.into_request()?;
-    let found = clients.graph().explore(request).await.map_err(from_status)?.into_inner();
+    let found = reply(clients.graph().explore(request).await)?;
     let has_more = found.truncated;
     Ok(budget.fit_whole(items(found), |items, cut| render(items, cut, has_more)))
 }

@@ -2,7 +2,7 @@
 
 use scrubjay_core::{Error, Result};
 use scrubjay_proto::{
-    from_status, json,
+    json, reply,
     v1::{DeleteMemoryRequest, RecallRequest, State, UpdateMemoryRequest},
 };
 use scrubjay_runtime::Clients;
@@ -46,12 +46,12 @@ async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
 async fn by_id(clients: Clients, request: DeleteMemoryRequest, erase: bool) -> Result<Reply> {
     let id = request.id.clone();
     let (outcome, text) = if erase {
-        clients.ingest().delete_memory(request).await.map_err(from_status)?;
+        reply(clients.ingest().delete_memory(request).await)?;
         ("erased", format!("Erased {id} for good."))
     } else {
         let state = State::Archived.into();
         let edit = UpdateMemoryRequest { id: request.id, state, ..Default::default() };
-        clients.ingest().update_memory(edit).await.map_err(from_status)?;
+        reply(clients.ingest().update_memory(edit).await)?;
         ("archived", format!("Archived {id}. To restore it, revise it with state active."))
     };
     Ok(Reply { text, data: json!({"id": id, "outcome": outcome}) })

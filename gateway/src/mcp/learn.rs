@@ -2,7 +2,7 @@
 
 use scrubjay_core::Result;
 use scrubjay_proto::{
-    from_status,
+    reply,
     v1::{LearnRequest, LearnResponse},
 };
 use scrubjay_runtime::Clients;
@@ -39,7 +39,7 @@ async fn run(clients: Clients, arguments: Arguments) -> Result<Reply> {
     let request: LearnRequest = arguments.into_request()?;
     let name = request.name.clone();
     let LearnResponse { chunks, added, job, redactions } =
-        clients.knowledge().learn(request).await.map_err(from_status)?.into_inner();
+        reply(clients.knowledge().learn(request).await)?;
     let reply = match job {
         Some(job) => Reply {
             text: format!(

@@ -3,7 +3,7 @@
 use itertools::Itertools as _;
 use scrubjay_core::Result;
 use scrubjay_proto::{
-    from_status,
+    reply,
     v1::{Degradation, RecallRequest},
 };
 use scrubjay_runtime::Clients;
@@ -59,7 +59,7 @@ pub(super) struct Caveats {
 
 pub(super) async fn search(clients: Clients, arguments: Arguments) -> Result<(Vec<Card>, Caveats)> {
     let request: RecallRequest = arguments.into_request()?;
-    let found = clients.search().recall(request).await.map_err(from_status)?.into_inner();
+    let found = reply(clients.search().recall(request).await)?;
     let caveats = Caveats {
         lacking: found.degraded_reasons().collect(),
         low_confidence: found.low_confidence,

@@ -3,7 +3,7 @@
 use itertools::Itertools as _;
 use scrubjay_core::{Error, Result, limits};
 use scrubjay_proto::{
-    from_status, json,
+    json, reply,
     v1::{
         BatchCreateMemoriesRequest, BatchCreateMemoriesResponse, CreateMemoryRequest, Details,
         Facets, Kind, Memory, Review, ReviewMemoryRequest, Source, Visibility,
@@ -90,7 +90,7 @@ fn take_part<Part: prost::Name + Default>(
 async fn store_one(clients: Clients, request: CreateMemoryRequest) -> Result<Reply> {
     // Only a batch says what was new, but it would read a lone message as a transcript.
     let (memory, known) = if request.kind() == Kind::Message {
-        (clients.ingest().create_memory(request).await.map_err(from_status)?.into_inner(), false)
+        (reply(clients.ingest().create_memory(request).await)?, false)
     } else {
         let batch = BatchCreateMemoriesRequest { memories: vec![request], ..Default::default() };
         let mut stored = store(&clients, batch, ("memories[0]", "")).await?;
@@ -99,15 +99,15 @@ async fn store_one(clients: Clients, request: CreateMemoryRequest) -> Result<Rep
     };
     let outcome = if known { "Already known" } else { "Remembered" };
     let audience = if memory.visibility() == Visibility::Shared { "shared" } else { "private" };
-    let mut reply = Reply {
+    let mut answer = Reply {
         text: format!("{outcome} as {} ({audience}).", memory.id),
         data: json!({"id": memory.id, "version": memory.version, "already_known": known}),
     }
     .noting(&memory.redactions);
     // The write has succeeded, whatever becomes of its review.
     let review = clients.graph().review_memory(ReviewMemoryRequest { id: memory.id }).await;
-    add_review(&mut reply, review.map(tonic::Response::into_inner).unwrap_or_default());
-    Ok(reply)
+    add_review(&mut answer, reply(review).unwrap_or_default());
+    Ok(answer)
 }
 
 fn add_review(reply: &mut Reply, review: Review) {
@@ -165,11 +165,8 @@ async fn store(
     let rename = |text: &str| {
         text.replacen(in_batch, in_arguments, 1).trim_start_matches([':', ' ', '.']).to_owned()
     };
-    let stored = clients.ingest().batch_create_memories(batch).await.map_err(|status| {
-        let error = from_status(status);
-        Error { message: rename(&error.message), ..error }
-    });
-    let mut stored = stored?.into_inner();
+    let stored = reply(clients.ingest().batch_create_memories(batch).await);
+    let mut stored = stored.map_err(|error| Error { message: rename(&error.message), ..error })?;
     stored.redactions.iter_mut().for_each(|redaction| redaction.field = rename(&redaction.field));
     Ok(stored)
 }

@@ -2,7 +2,7 @@
 
 use scrubjay_core::{Error, Result, text::preview};
 use scrubjay_proto::{
-    from_status, json,
+    json, reply,
     v1::{GetMemoryRequest, Keep, LinkMemoriesRequest, SettleConflictRequest, UpdateMemoryRequest},
 };
 use scrubjay_runtime::Clients;
@@ -65,7 +65,7 @@ async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
         let link: LinkMemoriesRequest = json::from_value(
             json!({"source_id": request.id, "target_id": target, "relation": relation}),
         )?;
-        clients.ingest().link_memories(link).await.map_err(from_status)?;
+        reply(clients.ingest().link_memories(link).await)?;
     }
     if let Some(older_id) = other {
         let ruling = SettleConflictRequest {
@@ -74,14 +74,14 @@ async fn run(clients: Clients, mut arguments: Arguments) -> Result<Reply> {
             keep: Keep::Both.into(),
             merge: false,
         };
-        clients.ingest().settle_conflict(ruling).await.map_err(from_status)?;
+        reply(clients.ingest().settle_conflict(ruling).await)?;
     }
     // Owning either of the two is enough to settle them, but not to edit.
     let memory = match edits {
         true => clients.ingest().update_memory(request).await,
         false => clients.search().get_memory(GetMemoryRequest { id: request.id }).await,
     };
-    let mut memory = memory.map_err(from_status)?.into_inner();
+    let mut memory = reply(memory)?;
     memory.content = preview(&memory.content, SHOWN_CHARS);
     let line = Card::new("revised", &memory).line();
     Ok(Reply {

@@ -4,7 +4,7 @@ mod render;
 
 use scrubjay_core::{Error, Result};
 use scrubjay_proto::{
-    from_status, json,
+    json, reply,
     v1::{
         AcquireLocksRequest, AppendTaskEventRequest, ClaimTaskRequest, CreateTaskRequest,
         GetTaskRequest, ListLocksRequest, ListTaskEventsRequest, ListTasksRequest,
@@ -133,8 +133,4 @@ fn read<Request: prost::Name + Default>(mut arguments: Arguments, names: &str) -
         return Err(Error::invalid(format!("this action takes no {stray}, only {names}")));
     }
     json::from_value(fields)
-}
-
-fn reply<Message>(outcome: tonic::Result<tonic::Response<Message>>) -> Result<Message> {
-    outcome.map(tonic::Response::into_inner).map_err(from_status)
 }

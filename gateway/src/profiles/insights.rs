@@ -9,11 +9,14 @@ use std::sync::LazyLock;
 use futures::future::BoxFuture;
 use rmcp::model::{CallToolResult, ContentBlock};
 use scrubjay_core::{Result, limits};
-use scrubjay_proto::v1::{Hit, Memory, RecallRequest};
+use scrubjay_proto::{
+    reply,
+    v1::{Hit, Memory, RecallRequest},
+};
 use scrubjay_runtime::Clients;
 use serde_json::{Map, Value};
 
-use super::{Profile, reply};
+use super::Profile;
 use crate::{
     Caller,
     mcp::{

@@ -8,10 +8,13 @@ mod tools;
 mod upkeep;
 
 use scrubjay_core::{Error, ErrorKind, Result, text::preview};
-use scrubjay_proto::v1::{GetMemoryRequest, Memory};
+use scrubjay_proto::{
+    reply,
+    v1::{GetMemoryRequest, Memory},
+};
 use scrubjay_runtime::Clients;
 
-use super::{Profile, reply};
+use super::Profile;
 use crate::problem;
 
 pub(super) static PROFILE: Profile = Profile {

@@ -1,10 +1,11 @@
 //! Lists of a given length, for clients that know nothing of pages.
 
 use scrubjay_core::{Result, limits};
-use scrubjay_proto::v1::{ListMemoriesRequest, Memory};
+use scrubjay_proto::{
+    reply,
+    v1::{ListMemoriesRequest, Memory},
+};
 use scrubjay_runtime::Clients;
-
-use super::reply;
 
 /// The first `limit` items. `fetch` takes a page's size and token, and gives the next token too.
 pub(super) async fn first<Item, Page>(

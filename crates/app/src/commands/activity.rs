@@ -5,7 +5,7 @@ use itertools::Itertools as _;
 use prost_types::Timestamp;
 use scrubjay_core::{ProjectId, text::preview, time};
 use scrubjay_proto::{
-    convert,
+    convert, reply,
     v1::{
         ActivitySettings, DenyRules, Event, GetActivitySettingsRequest, ListEventsRequest,
         PruneEventsRequest, UpdateActivitySettingsRequest,
@@ -16,11 +16,7 @@ use super::{
     fields::{label, or_empty, timestamp},
     pages::{Paging, pages},
 };
-use crate::{
-    connection::{ClientArgs, reply},
-    output::Format,
-    render,
-};
+use crate::{connection::ClientArgs, output::Format, render};
 
 pages!(ListEventsResponse.events);
 
@@ -101,11 +97,8 @@ async fn list(List { project, search, paging, client }: List) -> Result<()> {
         ..ListEventsRequest::default()
     };
     let fetch = async |page_size, page_token| {
-        reply(
-            activity
-                .list_events(ListEventsRequest { page_size, page_token, ..request.clone() })
-                .await,
-        )
+        let request = ListEventsRequest { page_size, page_token, ..request.clone() };
+        activity.list_events(request).await
     };
     paging.print(fetch, |page| render::lines(&page.events, line, "No events.")).await
 }

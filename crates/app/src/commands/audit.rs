@@ -9,10 +9,7 @@ use super::{
     fields::or_empty,
     pages::{Paging, pages},
 };
-use crate::{
-    connection::{ClientArgs, reply},
-    render,
-};
+use crate::{connection::ClientArgs, render};
 
 const TARGETS_SHOWN: usize = 4;
 
@@ -41,7 +38,7 @@ pub(crate) async fn run(Args { user, call, target, paging, client }: Args) -> Re
     let mut access = client.connect().await?.access();
     let fetch = async |page_size, page_token| {
         let request = ListAuditEntriesRequest { page_size, page_token, ..request.clone() };
-        reply(access.list_audit_entries(request).await)
+        access.list_audit_entries(request).await
     };
     paging.print(fetch, |page| render::lines(&page.entries, line, "No entries.")).await
 }

@@ -3,14 +3,13 @@
 use anyhow::Result;
 use jiff::civil::Date;
 use scrubjay_core::ProjectId;
-use scrubjay_proto::v1::{Briefing, GetBriefingRequest, Memory};
+use scrubjay_proto::{
+    reply,
+    v1::{Briefing, GetBriefingRequest, Memory},
+};
 
 use super::fields::or_empty;
-use crate::{
-    connection::{ClientArgs, reply},
-    output::Format,
-    render,
-};
+use crate::{connection::ClientArgs, output::Format, render};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

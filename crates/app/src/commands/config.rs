@@ -2,14 +2,13 @@
 
 use anyhow::Result;
 use scrubjay_core::lifecycle::Settings;
-use scrubjay_proto::v1::{GetLifecycleRequest, UpdateLifecycleRequest};
+use scrubjay_proto::{
+    reply,
+    v1::{GetLifecycleRequest, UpdateLifecycleRequest},
+};
 
 use super::fields::{label, or_empty};
-use crate::{
-    connection::{ClientArgs, reply},
-    output::Format,
-    render,
-};
+use crate::{connection::ClientArgs, output::Format, render};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

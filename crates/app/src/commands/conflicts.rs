@@ -2,14 +2,13 @@
 
 use anyhow::Result;
 use scrubjay_core::{MemoryId, ProjectId};
-use scrubjay_proto::v1::{Keep, ListConflictsRequest, SettleConflictRequest};
+use scrubjay_proto::{
+    reply,
+    v1::{Keep, ListConflictsRequest, SettleConflictRequest},
+};
 
 use super::{fields::or_empty, pages::Paging};
-use crate::{
-    connection::{ClientArgs, reply},
-    output::Format,
-    render,
-};
+use crate::{connection::ClientArgs, output::Format, render};
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -56,15 +55,8 @@ pub(crate) async fn run(args: Args) -> Result<()> {
     let Some(Command::Settle { older, newer, keep, merge, format, client }) = args.command else {
         let (mut graph, project) = (args.client.connect().await?.graph(), or_empty(args.project));
         let fetch = async |page_size, page_token| {
-            reply(
-                graph
-                    .list_conflicts(ListConflictsRequest {
-                        page_size,
-                        page_token,
-                        project: project.clone(),
-                    })
-                    .await,
-            )
+            let request = ListConflictsRequest { page_size, page_token, project: project.clone() };
+            graph.list_conflicts(request).await
         };
         return args
             .paging

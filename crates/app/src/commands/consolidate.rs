@@ -5,18 +5,17 @@ use std::time::Duration;
 use anyhow::Result;
 use itertools::Itertools as _;
 use scrubjay_core::RunId;
-use scrubjay_proto::v1::{
-    Action, GetRunRequest, ListActionsRequest, ListRunsRequest, Run, StartRunRequest,
-    UndoRunRequest,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        Action, GetRunRequest, ListActionsRequest, ListRunsRequest, Run, StartRunRequest,
+        UndoRunRequest,
+    },
 };
 use tokio::time::sleep;
 
 use super::pages::Paging;
-use crate::{
-    connection::{ClientArgs, reply},
-    output::Format,
-    render,
-};
+use crate::{connection::ClientArgs, output::Format, render};
 
 const POLL: Duration = Duration::from_secs(1);
 
@@ -87,16 +86,13 @@ async fn log(run: Option<RunId>, paging: Paging, client: ClientArgs) -> Result<(
     let mut consolidator = client.connect().await?.consolidator();
     let Some(run) = run else {
         let fetch = async |page_size, page_token| {
-            reply(consolidator.list_runs(ListRunsRequest { page_size, page_token }).await)
+            consolidator.list_runs(ListRunsRequest { page_size, page_token }).await
         };
         return paging.print(fetch, |page| render::lines(&page.runs, summary, "No runs.")).await;
     };
     let fetch = async |page_size, page_token| {
-        reply(
-            consolidator
-                .list_actions(ListActionsRequest { id: run.to_string(), page_size, page_token })
-                .await,
-        )
+        let request = ListActionsRequest { id: run.to_string(), page_size, page_token };
+        consolidator.list_actions(request).await
     };
     paging
         .print(fetch, |page| {

@@ -5,12 +5,13 @@ use itertools::Itertools as _;
 use scrubjay_core::{Kind, ProjectId};
 use scrubjay_proto::{
     convert::Enumeration as _,
+    reply,
     v1::{Dream, ListMemoriesRequest, Memory, StartDreamRequest},
 };
 
 use super::fields::positive;
 use crate::{
-    connection::{ClientArgs, reply},
+    connection::ClientArgs,
     output::{self, Format},
     render,
 };

@@ -3,12 +3,15 @@
 use anyhow::{Result, ensure};
 use clap::ArgGroup;
 use itertools::Itertools as _;
-use scrubjay_core::{Error, MemoryId, TenantId, UserId};
-use scrubjay_proto::v1::{CreateErasureRequest, Erasure};
+use scrubjay_core::{MemoryId, TenantId, UserId};
+use scrubjay_proto::{
+    reply,
+    v1::{CreateErasureRequest, Erasure},
+};
 
 use super::fields::or_empty;
 use crate::{
-    connection::{ClientArgs, reply},
+    connection::ClientArgs,
     output::{self, Format},
     render,
 };
@@ -42,7 +45,7 @@ pub(crate) async fn run(args: Args) -> Result<()> {
     };
     let outcome = args.client.connect().await?.erasures().create_erasure(request).await;
     let receipt = reply(outcome).inspect_err(|error| {
-        if error.downcast_ref().is_some_and(Error::is_transient) {
+        if error.is_transient() {
             output::note("Part of it may be erased. Run the same command again to finish.");
         }
     })?;

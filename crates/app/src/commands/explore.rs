@@ -3,11 +3,14 @@
 use anyhow::Result;
 use itertools::Itertools as _;
 use scrubjay_core::MemoryId;
-use scrubjay_proto::v1::{ExploreRequest, ExploreResponse};
+use scrubjay_proto::{
+    reply,
+    v1::{ExploreRequest, ExploreResponse},
+};
 
 use super::fields::{Lens, positive};
 use crate::{
-    connection::{ClientArgs, reply},
+    connection::ClientArgs,
     output::{self, Format},
     render::{self, graph},
 };

@@ -10,6 +10,7 @@ use futures::{StreamExt as _, TryStreamExt as _, stream};
 use scrubjay_core::{Error, ErrorKind, time};
 use scrubjay_proto::{
     json::to_value,
+    reply,
     v1::{
         GetLifecycleRequest, GetStatusRequest, ListLinksRequest, ListMemoriesRequest,
         ListMemoryVersionsRequest, Memory, State,
@@ -20,10 +21,7 @@ use serde_json::{Map, Value, json};
 use tempfile::NamedTempFile;
 
 use super::pages;
-use crate::{
-    connection::{ClientArgs, reply},
-    output,
-};
+use crate::{connection::ClientArgs, output};
 
 const PAGE_SIZE: i32 = 500;
 const CALLS_AT_ONCE: usize = 8;
@@ -108,7 +106,7 @@ async fn earlier_versions(clients: &Clients, memory: &Memory) -> Result<Vec<Valu
     let all = pages::all(async |page_token| {
         let request =
             ListMemoryVersionsRequest { id: memory.id.clone(), page_size: PAGE_SIZE, page_token };
-        reply(clients.search().list_memory_versions(request).await)
+        clients.search().list_memory_versions(request).await
     });
     let versions = all.await?.versions;
     Ok(versions.iter().rev().filter(|each| each.version < memory.version).map(to_value).collect())
@@ -117,7 +115,7 @@ async fn earlier_versions(clients: &Clients, memory: &Memory) -> Result<Vec<Valu
 async fn outgoing_links(clients: &Clients, memory: &Memory) -> Result<Vec<Value>> {
     let all = pages::all(async |page_token| {
         let request = ListLinksRequest { id: memory.id.clone(), page_size: PAGE_SIZE, page_token };
-        reply(clients.graph().list_links(request).await)
+        clients.graph().list_links(request).await
     });
     let links = all.await?.links.into_iter().filter_map(|linked| linked.link);
     Ok(links.filter(|link| link.source_id == memory.id).map(|link| to_value(&link)).collect())

@@ -3,17 +3,14 @@
 use anyhow::{Result, ensure};
 use clap::ArgGroup;
 use scrubjay_core::{Error, ErrorKind, MemoryId};
-use scrubjay_proto::v1::{
-    ForgetMemoriesRequest, ForgetMemoriesResponse, GetMemoryRequest, GetStatusRequest,
+use scrubjay_proto::{
+    reply,
+    v1::{ForgetMemoriesRequest, ForgetMemoriesResponse, GetMemoryRequest, GetStatusRequest},
 };
 use scrubjay_runtime::Clients;
 
 use super::fields::{Filters, label, or_empty};
-use crate::{
-    connection::{ClientArgs, reply},
-    output::Format,
-    render,
-};
+use crate::{connection::ClientArgs, output::Format, render};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("selection").args(["ids", "all"]).conflicts_with_all(["filters", "thread", "below_retrievability"]))]

@@ -8,7 +8,7 @@ use super::{
     pages::Paging,
 };
 use crate::{
-    connection::{ClientArgs, reply},
+    connection::ClientArgs,
     render::{self, graph},
 };
 
@@ -50,15 +50,8 @@ pub(crate) async fn run(command: Command) -> Result<()> {
                 ListEntitiesRequest { prefix: or_empty(prefix), ..lens.into() },
             );
             let fetch = async |page_size, page_token| {
-                reply(
-                    service
-                        .list_entities(ListEntitiesRequest {
-                            page_size,
-                            page_token,
-                            ..request.clone()
-                        })
-                        .await,
-                )
+                let request = ListEntitiesRequest { page_size, page_token, ..request.clone() };
+                service.list_entities(request).await
             };
             paging
                 .print(fetch, |page| render::lines(&page.entities, graph::entity, "No entities."))
@@ -70,11 +63,8 @@ pub(crate) async fn run(command: Command) -> Result<()> {
                 ListFactsRequest { entity: or_empty(entity), ..lens.into() },
             );
             let fetch = async |page_size, page_token| {
-                reply(
-                    service
-                        .list_facts(ListFactsRequest { page_size, page_token, ..request.clone() })
-                        .await,
-                )
+                let request = ListFactsRequest { page_size, page_token, ..request.clone() };
+                service.list_facts(request).await
             };
             paging.print(fetch, |page| render::lines(&page.facts, graph::fact, "No facts.")).await
         }
@@ -82,15 +72,8 @@ pub(crate) async fn run(command: Command) -> Result<()> {
             let (mut service, request) =
                 (client.connect().await?.graph(), ListCommunitiesRequest::from(lens));
             let fetch = async |page_size, page_token| {
-                reply(
-                    service
-                        .list_communities(ListCommunitiesRequest {
-                            page_size,
-                            page_token,
-                            ..request.clone()
-                        })
-                        .await,
-                )
+                let request = ListCommunitiesRequest { page_size, page_token, ..request.clone() };
+                service.list_communities(request).await
             };
             paging
                 .print(fetch, |page| {

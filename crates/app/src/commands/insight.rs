@@ -2,14 +2,17 @@
 
 use anyhow::Result;
 use scrubjay_core::{MemoryId, ProjectId};
-use scrubjay_proto::v1::{
-    CreateInsightsRequest, FindSharingRequest, GitContext, Hit, Kind, ListMentionsRequest,
-    ListSubjectRelationsRequest, SubjectRelation, Visibility,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        CreateInsightsRequest, FindSharingRequest, GitContext, Hit, Kind, ListMentionsRequest,
+        ListSubjectRelationsRequest, SubjectRelation, Visibility,
+    },
 };
 
 use super::{fields::or_empty, pages::Paging, remember::note_redactions};
 use crate::{
-    connection::{ClientArgs, reply},
+    connection::ClientArgs,
     input,
     output::{self, Format},
     render,
@@ -105,15 +108,8 @@ pub(crate) async fn run(args: Args) -> Result<()> {
                 ..Default::default()
             };
             let fetch = async |page_size, page_token| {
-                reply(
-                    graph
-                        .list_mentions(ListMentionsRequest {
-                            page_size,
-                            page_token,
-                            ..request.clone()
-                        })
-                        .await,
-                )
+                let request = ListMentionsRequest { page_size, page_token, ..request.clone() };
+                graph.list_mentions(request).await
             };
             paging.print(fetch, |page| render::openings(&page.memories, "No insights.")).await
         }

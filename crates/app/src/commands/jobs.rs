@@ -3,16 +3,13 @@
 use anyhow::Result;
 use itertools::Itertools as _;
 use scrubjay_core::JobId;
-use scrubjay_proto::v1::{
-    GetJobRequest, GetUsageRequest, Job, ListJobsRequest, RetryJobRequest, Usage,
+use scrubjay_proto::{
+    reply,
+    v1::{GetJobRequest, GetUsageRequest, Job, ListJobsRequest, RetryJobRequest, Usage},
 };
 
 use super::pages::Paging;
-use crate::{
-    connection::{ClientArgs, reply},
-    output::Format,
-    render,
-};
+use crate::{connection::ClientArgs, output::Format, render};
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -58,7 +55,7 @@ pub(crate) async fn run(args: Args) -> Result<()> {
         None => {
             let (mut jobs, unfinished) = (args.client.connect().await?.jobs(), args.unfinished);
             let fetch = async |page_size, page_token| {
-                reply(jobs.list_jobs(ListJobsRequest { page_size, page_token, unfinished }).await)
+                jobs.list_jobs(ListJobsRequest { page_size, page_token, unfinished }).await
             };
             args.paging.print(fetch, |page| render::lines(&page.jobs, line, "No jobs.")).await
         }

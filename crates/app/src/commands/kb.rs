@@ -7,10 +7,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use scrubjay_core::{ProjectId, Visibility};
-use scrubjay_proto::v1::{
-    CreateKnowledgeBaseRequest, DeleteKnowledgeBaseRequest, GetKnowledgeBaseRequest, Job,
-    KnowledgeBase, LearnRequest, ListKnowledgeBasesRequest, RefreshKnowledgeBaseRequest,
-    SourceType,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        CreateKnowledgeBaseRequest, DeleteKnowledgeBaseRequest, GetKnowledgeBaseRequest, Job,
+        KnowledgeBase, LearnRequest, ListKnowledgeBasesRequest, RefreshKnowledgeBaseRequest,
+        SourceType,
+    },
 };
 use scrubjay_runtime::Clients;
 
@@ -20,11 +23,7 @@ use super::{
     pages::{Paging, pages},
     remember::note_redactions,
 };
-use crate::{
-    connection::{ClientArgs, reply},
-    output::Format,
-    render,
-};
+use crate::{connection::ClientArgs, output::Format, render};
 
 pages!(ListKnowledgeBasesResponse.knowledge_bases);
 
@@ -151,7 +150,7 @@ pub(crate) async fn run(args: Args) -> Result<()> {
             let mut knowledge = client.connect().await?.knowledge();
             let fetch = async |page_size, page_token| {
                 let request = ListKnowledgeBasesRequest { page_size, page_token };
-                reply(knowledge.list_knowledge_bases(request).await)
+                knowledge.list_knowledge_bases(request).await
             };
             let none = "No knowledge bases.";
             paging.print(fetch, |page| render::lines(&page.knowledge_bases, line, none)).await
@@ -210,7 +209,7 @@ impl Target {
 
     async fn read(&self, clients: &Clients) -> Result<KnowledgeBase> {
         let request = GetKnowledgeBaseRequest { name: self.name.clone() };
-        reply(clients.knowledge().get_knowledge_base(request).await)
+        Ok(reply(clients.knowledge().get_knowledge_base(request).await)?)
     }
 }
 

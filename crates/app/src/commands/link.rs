@@ -2,14 +2,13 @@
 
 use anyhow::Result;
 use scrubjay_core::{MemoryId, graph::Relation};
-use scrubjay_proto::v1::{LinkMemoriesRequest, UnlinkMemoriesRequest};
+use scrubjay_proto::{
+    reply,
+    v1::{LinkMemoriesRequest, UnlinkMemoriesRequest},
+};
 
 use super::fields::choice;
-use crate::{
-    connection::{ClientArgs, reply},
-    output::Format,
-    render,
-};
+use crate::{connection::ClientArgs, output::Format, render};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

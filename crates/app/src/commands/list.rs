@@ -8,10 +8,7 @@ use super::{
     fields::{Filters, choice, label, or_empty},
     pages::Paging,
 };
-use crate::{
-    connection::{ClientArgs, reply},
-    render,
-};
+use crate::{connection::ClientArgs, render};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -61,11 +58,8 @@ pub(crate) async fn run(args: Args) -> Result<()> {
         ..args.filters.into()
     };
     let fetch = async |page_size, page_token| {
-        reply(
-            search
-                .list_memories(ListMemoriesRequest { page_size, page_token, ..request.clone() })
-                .await,
-        )
+        let request = ListMemoriesRequest { page_size, page_token, ..request.clone() };
+        search.list_memories(request).await
     };
     args.paging.print(fetch, |page| render::openings(&page.memories, "No memories.")).await
 }

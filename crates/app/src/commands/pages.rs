@@ -2,6 +2,8 @@
 
 use anyhow::Result;
 use scrubjay_core::limits;
+use scrubjay_proto::reply;
+use tonic::Response;
 
 use super::fields::{or_empty, positive};
 use crate::output::{self, Format};
@@ -63,12 +65,12 @@ impl Paging {
     /// `fetch` takes a page's size and token.
     pub(super) async fn print<P: Page>(
         self,
-        mut fetch: impl AsyncFnMut(i32, String) -> Result<P>,
+        mut fetch: impl AsyncFnMut(i32, String) -> tonic::Result<Response<P>>,
         describe: impl FnOnce(&P) -> String,
     ) -> Result<()> {
         let page = match self.all {
-            true => all(async |token| fetch(limits::PAGE_SIZE.try_into()?, token).await).await?,
-            false => fetch(self.limit, or_empty(self.page_token)).await?,
+            true => all(async |token| fetch(limits::PAGE_SIZE as i32, token).await).await?,
+            false => reply(fetch(self.limit, or_empty(self.page_token)).await)?,
         };
         self.format.print(&page, describe)?;
         if !self.format.json && !page.next_token().is_empty() {
@@ -82,10 +84,12 @@ impl Paging {
 }
 
 /// Every page, as one last page.
-pub(super) async fn all<P: Page>(mut fetch: impl AsyncFnMut(String) -> Result<P>) -> Result<P> {
+pub(super) async fn all<P: Page>(
+    mut fetch: impl AsyncFnMut(String) -> tonic::Result<Response<P>>,
+) -> Result<P> {
     let (mut whole, mut token) = (P::default(), String::new());
     loop {
-        token = whole.append(fetch(token).await?);
+        token = whole.append(reply(fetch(token).await)?);
         if token.is_empty() {
             return Ok(whole);
         }

@@ -5,6 +5,7 @@ use itertools::Itertools as _;
 use scrubjay_core::{ProjectId, Role, UserId};
 use scrubjay_proto::{
     convert::Enumeration as _,
+    reply,
     v1::{
         ListProjectsRequest, Project, RemoveMemberRequest, SetMemberRequest, UpdateProjectRequest,
     },
@@ -15,7 +16,7 @@ use super::{
     pages::{Paging, pages},
 };
 use crate::{
-    connection::{ClientArgs, reply},
+    connection::ClientArgs,
     output::{self, Format},
     render,
 };
@@ -69,7 +70,7 @@ pub(crate) async fn run(command: Command) -> Result<()> {
         Command::List { paging, client } => {
             let mut access = client.connect().await?.access();
             let fetch = async |page_size, page_token| {
-                reply(access.list_projects(ListProjectsRequest { page_size, page_token }).await)
+                access.list_projects(ListProjectsRequest { page_size, page_token }).await
             };
             paging.print(fetch, |page| render::lines(&page.projects, line, "No projects.")).await
         }

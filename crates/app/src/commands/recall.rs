@@ -2,11 +2,14 @@
 
 use anyhow::Result;
 use itertools::Itertools as _;
-use scrubjay_proto::v1::{Degradation, FusedHit, Hit, RecallByUseRequest, RecallRequest};
+use scrubjay_proto::{
+    reply,
+    v1::{Degradation, FusedHit, Hit, RecallByUseRequest, RecallRequest},
+};
 
 use super::fields::{Filters, When, positive};
 use crate::{
-    connection::{ClientArgs, reply},
+    connection::ClientArgs,
     output::{self, Format},
     render,
 };

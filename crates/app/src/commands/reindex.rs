@@ -3,10 +3,13 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use scrubjay_proto::v1::{GetReindexRequest, StartReindexRequest};
+use scrubjay_proto::{
+    reply,
+    v1::{GetReindexRequest, StartReindexRequest},
+};
 
 use crate::{
-    connection::{ClientArgs, reply},
+    connection::ClientArgs,
     output::{self, Format},
 };
 

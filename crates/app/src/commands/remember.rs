@@ -6,7 +6,7 @@ use anyhow::Result;
 use prost_types::Timestamp;
 use scrubjay_core::{Kind, MemoryId, ProjectId, lifecycle::MemoryType};
 use scrubjay_proto::{
-    describe_redactions,
+    describe_redactions, reply,
     v1::{CreateMemoryRequest, Facets, Redaction, Review, ReviewMemoryRequest, Source, Visibility},
 };
 
@@ -15,7 +15,7 @@ use super::{
     fields::{choice, or_empty, timestamp},
 };
 use crate::{
-    connection::{ClientArgs, reply},
+    connection::ClientArgs,
     input,
     output::{self, Format},
     render,

@@ -2,14 +2,13 @@
 
 use anyhow::Result;
 use scrubjay_core::{CommitmentStatus, MemoryId, Visibility, lifecycle::MemoryType};
-use scrubjay_proto::v1::{GetMemoryRequest, Source, State, UpdateMemoryRequest};
+use scrubjay_proto::{
+    reply,
+    v1::{GetMemoryRequest, Source, State, UpdateMemoryRequest},
+};
 
 use super::{citation::Citation, fields::choice, remember::note_redactions};
-use crate::{
-    connection::{ClientArgs, reply},
-    output::Format,
-    render,
-};
+use crate::{connection::ClientArgs, output::Format, render};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

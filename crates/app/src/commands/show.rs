@@ -2,20 +2,19 @@
 
 use anyhow::Result;
 use scrubjay_core::{MemoryId, graph::Relation};
-use scrubjay_proto::v1::{
-    GetMemoryRequest, LinkedMemory, ListLinksRequest, ListMemoryVersionsRequest,
-    ListRelatedRequest, Memory, Related,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        GetMemoryRequest, LinkedMemory, ListLinksRequest, ListMemoryVersionsRequest,
+        ListRelatedRequest, Memory, Related,
+    },
 };
 
 use super::{
     fields::{choice, positive},
     pages,
 };
-use crate::{
-    connection::{ClientArgs, reply},
-    output::Format,
-    render,
-};
+use crate::{connection::ClientArgs, output::Format, render};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -48,7 +47,7 @@ pub(crate) async fn run(args: Args) -> Result<()> {
     if args.versions {
         let page = pages::all(async |page_token| {
             let request = ListMemoryVersionsRequest { id: id.clone(), page_size: 0, page_token };
-            reply(clients.search().list_memory_versions(request).await)
+            clients.search().list_memory_versions(request).await
         });
         args.format.print(&page.await?, |page| {
             render::entries(page.versions.iter().map(version), "No versions.")
@@ -62,19 +61,15 @@ pub(crate) async fn run(args: Args) -> Result<()> {
                 page_token,
                 ..Default::default()
             };
-            reply(clients.graph().list_related(request).await)
+            clients.graph().list_related(request).await
         });
         args.format.print(&page.await?, |page| {
             render::entries(page.related.iter().filter_map(neighbour), "Nothing is linked to it.")
         })
     } else if args.links {
         let page = pages::all(async |page_token| {
-            reply(
-                clients
-                    .graph()
-                    .list_links(ListLinksRequest { id: id.clone(), page_size: 0, page_token })
-                    .await,
-            )
+            let request = ListLinksRequest { id: id.clone(), page_size: 0, page_token };
+            clients.graph().list_links(request).await
         });
         args.format.print(&page.await?, |page| {
             render::entries(page.links.iter().filter_map(linked), "It has no links.")

@@ -2,13 +2,12 @@
 
 use anyhow::Result;
 use itertools::Itertools as _;
-use scrubjay_proto::v1::{Finding, GetStatisticsRequest, Statistics, TypeStatistics};
-
-use crate::{
-    connection::{ClientArgs, reply},
-    output::Format,
-    render,
+use scrubjay_proto::{
+    reply,
+    v1::{Finding, GetStatisticsRequest, Statistics, TypeStatistics},
 };
+
+use crate::{connection::ClientArgs, output::Format, render};
 
 /// How many memories of each finding are shown in words.
 const SHOWN: usize = 5;

@@ -1,12 +1,15 @@
 //! `scrubjay status`.
 
 use anyhow::Result;
-use scrubjay_proto::v1::{
-    EmbedderState, EmbedderStatus, GetStatusRequest, GetStatusResponse, RetryFailedWorkRequest,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        EmbedderState, EmbedderStatus, GetStatusRequest, GetStatusResponse, RetryFailedWorkRequest,
+    },
 };
 
 use crate::{
-    connection::{ClientArgs, reply},
+    connection::ClientArgs,
     output::{self, Format},
     render,
 };

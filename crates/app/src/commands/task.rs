@@ -4,11 +4,14 @@ mod arguments;
 mod describe;
 
 use anyhow::Result;
-use scrubjay_proto::v1::{
-    AcquireLocksRequest, AddDependenciesRequest, AppendTaskEventRequest, ClaimTaskRequest,
-    CreateTaskRequest, GetTaskRequest, ListLocksRequest, ListTaskEventsRequest, ListTasksRequest,
-    ReleaseLocksRequest, RemoveDependenciesRequest, RenewLeaseRequest, TaskStatus,
-    TransitionTaskRequest,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        AcquireLocksRequest, AddDependenciesRequest, AppendTaskEventRequest, ClaimTaskRequest,
+        CreateTaskRequest, GetTaskRequest, ListLocksRequest, ListTaskEventsRequest,
+        ListTasksRequest, ReleaseLocksRequest, RemoveDependenciesRequest, RenewLeaseRequest,
+        TaskStatus, TransitionTaskRequest,
+    },
 };
 use scrubjay_runtime::Clients;
 use serde_json::json;
@@ -16,7 +19,7 @@ use serde_json::json;
 pub(crate) use self::arguments::Args;
 use self::arguments::{Action, Command, Listing};
 use super::{fields::or_empty, pages::pages, remember::note_redactions};
-use crate::{connection::reply, output::Format, render};
+use crate::{output::Format, render};
 
 pages!(ListTasksResponse.tasks, ListLocksResponse.locks, ListTaskEventsResponse.events);
 
@@ -132,11 +135,8 @@ async fn list(listing: Listing) -> Result<()> {
                 ..Default::default()
             };
             let fetch = async |page_size, page_token| {
-                reply(
-                    tasks
-                        .list_tasks(ListTasksRequest { page_size, page_token, ..filters.clone() })
-                        .await,
-                )
+                let request = ListTasksRequest { page_size, page_token, ..filters.clone() };
+                tasks.list_tasks(request).await
             };
             paging
                 .print(fetch, |page| render::lines(&page.tasks, describe::task, "No tasks."))
@@ -146,11 +146,8 @@ async fn list(listing: Listing) -> Result<()> {
             let mut tasks = client.connect().await?.tasks();
             let fetch = async |page_size, page_token| {
                 let task_id = or_empty(id.as_ref());
-                reply(
-                    tasks
-                        .list_locks(ListLocksRequest { page_size, page_token, task_id, history })
-                        .await,
-                )
+                let request = ListLocksRequest { page_size, page_token, task_id, history };
+                tasks.list_locks(request).await
             };
             paging
                 .print(fetch, |page| render::lines(&page.locks, describe::lock, "No locks."))
@@ -160,7 +157,7 @@ async fn list(listing: Listing) -> Result<()> {
             let mut tasks = client.connect().await?.tasks();
             let fetch = async |page_size, page_token| {
                 let request = ListTaskEventsRequest { id: id.clone(), page_size, page_token };
-                reply(tasks.list_task_events(request).await)
+                tasks.list_task_events(request).await
             };
             paging
                 .print(fetch, |page| render::lines(&page.events, describe::event, "No events."))

@@ -8,6 +8,7 @@ use jiff::SignedDuration;
 use scrubjay_core::{Principal, ProjectId, Role, TenantId, TokenId, UserId, time, token::Signer};
 use scrubjay_proto::{
     convert::Enumeration as _,
+    reply,
     v1::{IssueTokenRequest, ListTokensRequest, RevokeTokenRequest, Token},
 };
 
@@ -16,7 +17,7 @@ use super::{
     pages::{Paging, pages},
 };
 use crate::{
-    connection::{ClientArgs, reply},
+    connection::ClientArgs,
     data_folder::{self, DataArgs},
     input,
     output::{self, Format},
@@ -108,7 +109,7 @@ pub(crate) async fn run(command: Command) -> Result<()> {
         Command::List { paging, client } => {
             let mut access = client.connect().await?.access();
             let fetch = async |page_size, page_token| {
-                reply(access.list_tokens(ListTokensRequest { page_size, page_token }).await)
+                access.list_tokens(ListTokensRequest { page_size, page_token }).await
             };
             paging.print(fetch, |page| render::lines(&page.tokens, line, "No tokens.")).await
         }

@@ -5,6 +5,7 @@ use bytesize::ByteSize;
 use scrubjay_core::{ProjectId, Role, UserId};
 use scrubjay_proto::{
     convert::Enumeration as _,
+    reply,
     v1::{
         self, Caller, GetCallerRequest, HandOverRequest, ListUsersRequest, UpdateUserRequest, User,
     },
@@ -14,11 +15,7 @@ use super::{
     fields::{or_empty, role},
     pages::{Paging, pages},
 };
-use crate::{
-    connection::{ClientArgs, reply},
-    output::Format,
-    render,
-};
+use crate::{connection::ClientArgs, output::Format, render};
 
 pages!(ListUsersResponse.users);
 
@@ -80,7 +77,7 @@ pub(crate) async fn run(command: Command) -> Result<()> {
         Command::List { paging, client } => {
             let mut access = client.connect().await?.access();
             let fetch = async |page_size, page_token| {
-                reply(access.list_users(ListUsersRequest { page_size, page_token }).await)
+                access.list_users(ListUsersRequest { page_size, page_token }).await
             };
             paging.print(fetch, |page| render::lines(&page.users, line, "No users.")).await
         }

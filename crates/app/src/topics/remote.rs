@@ -2,7 +2,7 @@
 
 use scrubjay_core::{ErrorKind, ProjectId, Result, limits};
 use scrubjay_proto::{
-    from_status,
+    reply,
     v1::{
         self, ArchiveTopicRequest, GetMemoryRequest, GetTopicRequest, ListMemoryVersionsRequest,
         ListTopicsRequest, PutTopicRequest, RenameTopicRequest,
@@ -31,7 +31,7 @@ impl Remote {
         &self,
         call: impl Future<Output = tonic::Result<tonic::Response<Reply>>>,
     ) -> Result<Reply> {
-        self.runtime.block_on(call).map(tonic::Response::into_inner).map_err(from_status)
+        reply(self.runtime.block_on(call))
     }
 }
 

@@ -3,7 +3,10 @@
 use std::mem::take;
 
 use scrubjay_core::{Error, Result, activity::TYPE_CHARS, limits};
-use scrubjay_proto::v1::{Event, RecordEventRequest};
+use scrubjay_proto::{
+    reply,
+    v1::{Event, RecordEventRequest},
+};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -12,7 +15,6 @@ use super::{
     desk::Desk,
     value::{iso, read_time, unless_empty},
 };
-use crate::profiles::reply;
 
 const HAS_SCREENSHOT: &str = "has_screenshot";
 

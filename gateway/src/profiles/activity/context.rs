@@ -3,7 +3,7 @@
 use itertools::Itertools as _;
 use scrubjay_core::{Error, EventId, Result, limits};
 use scrubjay_proto::{
-    json,
+    json, reply,
     v1::{
         CreateMemoryRequest, Details, Kind, ListMemoriesRequest, Memory, Source, State,
         UpdateMemoryRequest, Visibility,
@@ -17,7 +17,7 @@ use super::{
     record::{self, Record},
     value::{iso, order, read_time},
 };
-use crate::profiles::{paging, reply};
+use crate::profiles::paging;
 
 const SLICE_TAG: &str = "activity-slice";
 const CONTEXT_TAG: &str = "project-context";

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use jiff::tz::TimeZone;
 use scrubjay_core::{Digest, ProjectId, Result, limits};
 use scrubjay_proto::{
-    json,
+    json, reply,
     v1::{
         Event, GetActivitySettingsRequest, Kind, ListEventsRequest, ListMemoriesRequest, Memory,
         Scope,
@@ -15,11 +15,7 @@ use scrubjay_runtime::Clients;
 use serde_json::Value;
 
 use super::value::{order, read_zone};
-use crate::{
-    Caller,
-    caller::Actor,
-    profiles::{paging, reply},
-};
+use crate::{Caller, caller::Actor, profiles::paging};
 
 /// The kinds of memory that are nodes of the other system's graph.
 pub(super) const NODE_KINDS: [Kind; 5] =

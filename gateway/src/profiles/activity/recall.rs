@@ -3,8 +3,9 @@
 use itertools::Itertools as _;
 use jiff::tz::TimeZone;
 use scrubjay_core::{Error, Result, limits, text::preview};
-use scrubjay_proto::v1::{
-    GetBriefingRequest, GetMemoryRequest, Kind, ListMemoriesRequest, UpdateMemoryRequest,
+use scrubjay_proto::{
+    reply,
+    v1::{GetBriefingRequest, GetMemoryRequest, Kind, ListMemoriesRequest, UpdateMemoryRequest},
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -14,7 +15,6 @@ use super::{
     record::{Record, STATUSES, rows},
     value::{days_ago, read_limit, read_zone},
 };
-use crate::profiles::reply;
 
 /// The arguments of every list. Each tool's parameters say which of them it takes.
 #[derive(Default, Deserialize)]

@@ -2,9 +2,12 @@
 
 use itertools::Itertools as _;
 use scrubjay_core::{Error, Result, limits};
-use scrubjay_proto::v1::{
-    CommitmentStatus, Event, Hit, Kind, ListEventsRequest, ListMemoriesRequest, Memory,
-    RecallRequest,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        CommitmentStatus, Event, Hit, Kind, ListEventsRequest, ListMemoriesRequest, Memory,
+        RecallRequest,
+    },
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -15,7 +18,7 @@ use super::{
     record::{self, Record},
     value::{iso, order, read_limit, unless_empty},
 };
-use crate::profiles::{paging, reply};
+use crate::profiles::paging;
 
 const QUERY_CHARS: usize = 2_000;
 /// The score from which recall takes a hit to be relevant. A literal match is given just that.

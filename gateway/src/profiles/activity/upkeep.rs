@@ -2,7 +2,10 @@
 
 use jiff::tz::TimeZone;
 use scrubjay_core::{ErrorKind, Result};
-use scrubjay_proto::v1::{Dream, PruneEventsRequest, StartDreamRequest};
+use scrubjay_proto::{
+    reply,
+    v1::{Dream, PruneEventsRequest, StartDreamRequest},
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -12,7 +15,6 @@ use super::{
     record::rows,
     value::{days_ago, iso, read_flag},
 };
-use crate::profiles::reply;
 
 #[derive(Deserialize)]
 pub(super) struct Consolidation {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use scrubjay_core::{Error, ErrorKind, Result, limits};
 use scrubjay_proto::{
-    json,
+    json, reply,
     v1::{
         CreateKnowledgeBaseRequest, DeleteKnowledgeBaseRequest, FacetFilter, GetJobRequest,
         GetKnowledgeBaseRequest, JobState, Kind, KnowledgeBase, LearnRequest,
@@ -15,7 +15,7 @@ use scrubjay_runtime::{Clients, deadline};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Run, closest, reply, rows_or};
+use super::{Run, closest, rows_or};
 use crate::{
     mcp::tool::{Tool, plain, tools},
     problem,

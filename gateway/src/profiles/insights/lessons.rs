@@ -3,10 +3,13 @@
 mod subjects;
 
 use scrubjay_core::{Error, Result, limits, text::preview};
-use scrubjay_proto::v1::{
-    CreateInsightsRequest, DeleteMemoryRequest, FacetFilter, FindSharingRequest, GitContext, Kind,
-    ListMemoriesRequest, ListMentionsRequest, Memory, RecallRequest, ReviewMemoryRequest, Source,
-    State, UpdateMemoryRequest,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        CreateInsightsRequest, DeleteMemoryRequest, FacetFilter, FindSharingRequest, GitContext,
+        Kind, ListMemoriesRequest, ListMentionsRequest, Memory, RecallRequest, ReviewMemoryRequest,
+        Source, State, UpdateMemoryRequest,
+    },
 };
 use scrubjay_runtime::Clients;
 use serde::Deserialize;
@@ -15,7 +18,7 @@ use serde_json::{Value, json};
 use super::{Run, closest, rows_or};
 use crate::{
     mcp::tool::{Tool, plain, tools},
-    profiles::{paging, reply, shown_id},
+    profiles::{paging, shown_id},
 };
 
 const SHORTEST_ID: usize = 8;

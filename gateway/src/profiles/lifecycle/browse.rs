@@ -4,9 +4,12 @@ use std::collections::HashMap;
 
 use itertools::Itertools as _;
 use scrubjay_core::{Error, Result, limits};
-use scrubjay_proto::v1::{
-    FusedHit, LinkedMemory, ListLinksRequest, ListMemoriesRequest, ListMemoryVersionsRequest,
-    ListRelatedRequest, RecallByUseRequest, State,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        FusedHit, LinkedMemory, ListLinksRequest, ListMemoriesRequest, ListMemoryVersionsRequest,
+        ListRelatedRequest, RecallByUseRequest, State,
+    },
 };
 use scrubjay_runtime::Clients;
 use serde::Deserialize;
@@ -16,7 +19,7 @@ use super::{
     fields::{self, TimeRange},
     require, shapes,
 };
-use crate::profiles::{paging, record_kinds, reply, shown_id};
+use crate::profiles::{paging, record_kinds, shown_id};
 
 const PREVIEW_CHARS: usize = 100;
 const DEFAULT_LIST: usize = 50;

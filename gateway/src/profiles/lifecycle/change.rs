@@ -2,16 +2,19 @@
 
 use itertools::Itertools as _;
 use scrubjay_core::{Error, Result};
-use scrubjay_proto::v1::{
-    CreateMemoryRequest, Facets, ForgetMemoriesRequest, LinkMemoriesRequest, Memory,
-    ReviewMemoryRequest, Source, State, UnlinkMemoriesRequest, UpdateMemoryRequest,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        CreateMemoryRequest, Facets, ForgetMemoriesRequest, LinkMemoriesRequest, Memory,
+        ReviewMemoryRequest, Source, State, UnlinkMemoriesRequest, UpdateMemoryRequest,
+    },
 };
 use scrubjay_runtime::Clients;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{fields, find, require, shapes};
-use crate::profiles::{reply, shown_id};
+use crate::profiles::shown_id;
 
 #[derive(Deserialize)]
 pub(super) struct Store {

@@ -3,6 +3,7 @@
 use scrubjay_core::{Error, Result, lifecycle::Settings, time};
 use scrubjay_proto::{
     convert::{read_time, timestamp},
+    reply,
     v1::{
         Action, ActionKind, Finding, GetLifecycleRequest, GetStatisticsRequest, GetStatusRequest,
         Memory, Run, StartRunRequest, Statistics, TypeStatistics, UpdateLifecycleRequest,
@@ -13,7 +14,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{find, shapes};
-use crate::profiles::{reply, shown_id};
+use crate::profiles::shown_id;
 
 const PREVIEW_CHARS: usize = 120;
 

@@ -4,7 +4,10 @@ use std::path::Path;
 
 use itertools::Itertools as _;
 use scrubjay_core::{Error, ErrorKind, Result, text::preview};
-use scrubjay_proto::v1::{ArchiveTopicRequest, PutTopicRequest, Topic, TopicParts};
+use scrubjay_proto::{
+    reply,
+    v1::{ArchiveTopicRequest, PutTopicRequest, Topic, TopicParts},
+};
 use scrubjay_topics::FileName;
 use serde_json::json;
 
@@ -13,7 +16,7 @@ use super::{
     entry::Entry,
     roots::Roots,
 };
-use crate::{TopicScope, mcp::tool::Reply, profiles::reply};
+use crate::{TopicScope, mcp::tool::Reply};
 
 const USUAL_ORIGIN: &str = "neoism-agent";
 

@@ -4,9 +4,12 @@ use std::{cmp::Reverse, collections::HashMap, pin::pin};
 
 use futures::{StreamExt as _, TryStreamExt as _, stream};
 use scrubjay_core::{Result, limits};
-use scrubjay_proto::v1::{
-    self, Degradation, EmbedderState, GetStatusRequest, Hit, Kind, Memory, RecallRequest, Topic,
-    Visibility,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        self, Degradation, EmbedderState, GetStatusRequest, Hit, Kind, Memory, RecallRequest,
+        Topic, Visibility,
+    },
 };
 use scrubjay_topics::{FileName, Keywords};
 
@@ -15,7 +18,7 @@ use super::{
     entry::Entry,
     roots::Roots,
 };
-use crate::{TopicScope, mcp::tool::Reply, profiles::reply};
+use crate::{TopicScope, mcp::tool::Reply};
 
 /// A hit, with its distance.
 type Near = (TopicScope, Memory, f64);

@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use futures::{Stream, TryStreamExt as _, stream};
 use scrubjay_core::{ErrorKind, ProjectId, Result, limits};
-use scrubjay_proto::v1::{GetTopicRequest, ListTopicsRequest, Topic};
+use scrubjay_proto::{
+    reply,
+    v1::{GetTopicRequest, ListTopicsRequest, Topic},
+};
 use scrubjay_runtime::Clients;
 use scrubjay_topics::FileName;
 
-use crate::{Caller, TopicScope, Workspace, profiles::reply};
+use crate::{Caller, TopicScope, Workspace};
 
 /// For a client that names no project and has no workspace.
 const USUAL_PROJECT: &str = "default";

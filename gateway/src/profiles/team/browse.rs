@@ -2,14 +2,16 @@
 
 use itertools::Itertools as _;
 use scrubjay_core::{Error, MemoryId, text::preview};
-use scrubjay_proto::v1::{FacetFilter, GetMemoryRequest, Kind, ListMemoriesRequest, Memory, Scope};
+use scrubjay_proto::{
+    reply,
+    v1::{FacetFilter, GetMemoryRequest, Kind, ListMemoriesRequest, Memory, Scope},
+};
 use serde_json::{Value, json};
 
 use super::{Call, fault::Result, input::Input, record, value};
-use crate::profiles::record_kinds;
 use crate::{
     caller::Actor,
-    profiles::{paging, reply},
+    profiles::{paging, record_kinds},
 };
 
 /// How many global records a context holds, and how many of the project's.

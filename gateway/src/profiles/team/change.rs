@@ -1,9 +1,12 @@
 //! Editing and deleting records.
 
 use scrubjay_core::Error;
-use scrubjay_proto::v1::{
-    DeleteMemoryRequest, FacetFilter, Facets, ForgetMemoriesRequest, Kind, UpdateMemoryRequest,
-    Visibility,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        DeleteMemoryRequest, FacetFilter, Facets, ForgetMemoriesRequest, Kind, UpdateMemoryRequest,
+        Visibility,
+    },
 };
 use serde_json::{Value, json};
 
@@ -15,8 +18,7 @@ use super::{
     vocabulary,
     write::{CONTENT_CHARS, TAGS},
 };
-use crate::profiles::record_kinds;
-use crate::{caller::Actor, profiles::reply};
+use crate::{caller::Actor, profiles::record_kinds};
 
 pub(super) async fn update(Call { actor, mut input }: Call) -> Result<Value> {
     let id = input.required("memory_id", value::string)?;

@@ -2,9 +2,12 @@
 
 use itertools::Itertools as _;
 use scrubjay_core::{limits, text::preview};
-use scrubjay_proto::v1::{
-    Community, Entity, Fact, ListCommunitiesRequest, ListEntitiesRequest, ListFactsRequest,
-    ListMemoriesRequest, Memory, Origin, SearchGraphRequest, Visibility,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        Community, Entity, Fact, ListCommunitiesRequest, ListEntitiesRequest, ListFactsRequest,
+        ListMemoriesRequest, Memory, Origin, SearchGraphRequest, Visibility,
+    },
 };
 use serde_json::{Value, json};
 
@@ -16,10 +19,7 @@ use super::{
     search::QUERY_CHARS,
     value::text,
 };
-use crate::{
-    caller::Actor,
-    profiles::{paging, reply},
-};
+use crate::{caller::Actor, profiles::paging};
 
 const NAME_CHARS: usize = 60;
 

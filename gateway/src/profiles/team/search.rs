@@ -5,7 +5,10 @@ use std::collections::HashSet;
 use futures::future::try_join_all;
 use itertools::Itertools as _;
 use scrubjay_core::{Error, ErrorKind, limits};
-use scrubjay_proto::v1::{FacetFilter, Fact, Hit, Kind, Memory, RecallRequest, SearchGraphRequest};
+use scrubjay_proto::{
+    reply,
+    v1::{FacetFilter, Fact, Hit, Kind, Memory, RecallRequest, SearchGraphRequest},
+};
 use serde_json::Value;
 
 use super::{
@@ -16,7 +19,7 @@ use super::{
     value::{list, one_of, text},
     vocabulary::{self, CONCEPTS, DOMAINS, OBSERVATION_TYPES},
 };
-use crate::{caller::Actor, profiles::reply};
+use crate::caller::Actor;
 
 pub(super) const QUERY_CHARS: usize = 2_000;
 /// How many hits are asked for in place of each, since some are messages that will be left out.

@@ -3,12 +3,15 @@
 use std::time::Duration;
 
 use scrubjay_core::{Error, ErrorKind};
-use scrubjay_proto::v1::{GetJobRequest, GetMemoryRequest, Job, JobState, Memory};
+use scrubjay_proto::{
+    reply,
+    v1::{GetJobRequest, GetMemoryRequest, Job, JobState, Memory},
+};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::{Call, fault::Result, record, value};
-use crate::{caller::Actor, profiles::reply};
+use crate::caller::Actor;
 
 /// Short of the two minutes that any request is allowed, so that the client hears how it stands.
 const PATIENCE: Duration = Duration::from_secs(110);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use scrubjay_core::{Digest, Error, MemoryId, UserId, limits};
 use scrubjay_proto::{
     convert::Enumeration as _,
+    reply,
     v1::{
         BatchCreateMemoriesRequest, CreateMemoryRequest, ExtractFrom, Extraction, Facets, Kind,
         Scope, Source, Visibility,
@@ -21,7 +22,6 @@ use super::{
     value::{self, list, one_of, text},
     vocabulary::{self, CONCEPTS, DOMAINS, OBSERVATION_TYPES, SOURCE_TYPES},
 };
-use crate::profiles::reply;
 
 pub(super) const CONTENT_CHARS: usize = 10_000;
 pub(super) const TAGS: usize = 20;

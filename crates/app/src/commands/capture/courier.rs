@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use scrubjay_capture::Backlog;
 use scrubjay_core::{Error, ErrorKind};
-use scrubjay_proto::v1::GetActivitySettingsRequest;
+use scrubjay_proto::{reply, v1::GetActivitySettingsRequest};
 use scrubjay_runtime::{Clients, backoff};
 use tokio::{
     sync::{mpsc, watch},
@@ -17,10 +17,7 @@ use super::{
     moment::{self, Moment},
     rules::Rules,
 };
-use crate::{
-    connection::{ClientArgs, reply},
-    output,
-};
+use crate::{connection::ClientArgs, output};
 
 /// Rules are read before every delivery. This keeps them fresh for screenshots in between.
 const READ_RULES_EVERY: Duration = Duration::from_secs(30);
@@ -136,7 +133,7 @@ async fn answer<Reply>(
     let outcome = outcome.map_err(|_| Error::unavailable("it did not answer in time"))?;
     let is_unknown = outcome.as_ref().is_err_and(|status| status.code() == Code::Unimplemented);
     ensure!(!is_unknown, "this server does not record activity: it may need an upgrade");
-    reply(outcome)
+    Ok(reply(outcome)?)
 }
 
 fn may_pass(error: &Error) -> bool {

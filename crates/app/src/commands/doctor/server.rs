@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use scrubjay_core::{Error, ErrorKind};
-use scrubjay_proto::v1::{EmbedderState, GetStatusRequest, GetStatusResponse};
+use scrubjay_proto::{
+    reply,
+    v1::{EmbedderState, GetStatusRequest, GetStatusResponse},
+};
 use scrubjay_runtime::Credential;
 use tokio::time::timeout;
 use tonic::transport::Channel;
@@ -12,7 +15,7 @@ use tonic::transport::Channel;
 use super::{Finding, token};
 use crate::{
     commands::status::recall_mode,
-    connection::{ClientArgs, Identity, reply},
+    connection::{ClientArgs, Identity},
     data_folder, render,
 };
 
@@ -58,7 +61,7 @@ async fn reach(client: &ClientArgs) -> Result<(String, Channel)> {
 
 async fn ask(client: &ClientArgs, channel: Channel) -> Result<GetStatusResponse> {
     let mut search = identity(client)?.on(channel).search();
-    in_time(async { reply(search.get_status(GetStatusRequest {}).await) }).await
+    in_time(async { Ok(reply(search.get_status(GetStatusRequest {}).await)?) }).await
 }
 
 async fn in_time<Reply>(call: impl Future<Output = Result<Reply>>) -> Result<Reply> {

@@ -2,10 +2,13 @@
 
 use anyhow::Result;
 use scrubjay_core::{ProjectId, text::preview};
-use scrubjay_proto::v1::{Kind, Memory, RecallRequest};
+use scrubjay_proto::{
+    reply,
+    v1::{Kind, Memory, RecallRequest},
+};
 
 use super::{checkout::Checkout, context, deadline::Deadline, event::Event, transcript};
-use crate::connection::{ClientArgs, reply};
+use crate::connection::ClientArgs;
 
 const MEMORIES: i32 = 5;
 const MAX_TOKENS: usize = 800;

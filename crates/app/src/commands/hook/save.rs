@@ -5,7 +5,7 @@ use std::{env, iter, process::Stdio, time::Duration};
 use anyhow::{Context as _, Result};
 use scrubjay_core::ProjectId;
 use scrubjay_proto::{
-    convert,
+    convert, reply,
     v1::{
         BatchCreateMemoriesRequest, CreateMemoryRequest, Kind, ListMemoriesRequest, Source,
         Visibility,
@@ -22,10 +22,7 @@ use super::{
     or_noted,
     transcript::{self, Turn},
 };
-use crate::{
-    connection::{ClientArgs, reply},
-    output,
-};
+use crate::{connection::ClientArgs, output};
 
 pub(super) const BACKGROUND_FLAG: &str = "background";
 const CLIENT: &str = "claude-code";
@@ -130,7 +127,7 @@ async fn store(clients: &Clients, memories: Vec<CreateMemoryRequest>) -> Result<
             (Err(status), Some(pause)) if status.code() == Code::ResourceExhausted => {
                 sleep(pause).await;
             }
-            _ => return reply(outcome).map(drop),
+            _ => return Ok(reply(outcome).map(drop)?),
         }
     }
 }

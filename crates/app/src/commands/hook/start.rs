@@ -7,15 +7,15 @@ use scrubjay_core::{
     text::{fit_to_budget, preview},
 };
 use scrubjay_gateway::{brief_sections, quote};
-use scrubjay_proto::v1::{GetBriefRequest, GetTopicRequest, Kind};
+use scrubjay_proto::{
+    reply,
+    v1::{GetBriefRequest, GetTopicRequest, Kind},
+};
 use scrubjay_runtime::Clients;
 use scrubjay_topics::{FileName, index};
 
 use super::{checkout::Checkout, context, deadline::Deadline, event::Event, or_noted};
-use crate::{
-    connection::{ClientArgs, reply},
-    local_server::LocalServer,
-};
+use crate::{connection::ClientArgs, local_server::LocalServer};
 
 // Claude Code moves a context of over 10,000 characters to a file. A token is estimated at four
 // bytes or fewer, so these three leave room for the rest.
@@ -72,7 +72,7 @@ async fn brief(clients: &Clients, checkout: &Checkout, deadline: Deadline) -> Re
         limit: MEMORIES_PER_SECTION,
         ..GetBriefRequest::default()
     };
-    let asking = async { reply(clients.search().get_brief(request).await) };
+    let asking = async { anyhow::Ok(reply(clients.search().get_brief(request).await)?) };
     let mut listed = brief_sections(deadline.bound("asking the server", asking).await?);
     // The indexes list these.
     listed.retain(|(_, memory)| memory.pinned || memory.kind() != Kind::Topic);

@@ -5,7 +5,7 @@ use itertools::Itertools as _;
 use scrubjay_core::{ErrorKind, limits};
 use scrubjay_import::Besides;
 use scrubjay_proto::{
-    from_status,
+    reply,
     v1::{
         CreateKnowledgeBaseRequest, GetKnowledgeBaseRequest, GetStatusRequest, ImportResult,
         ImportTasksRequest, KnowledgeBase,
@@ -14,7 +14,7 @@ use scrubjay_proto::{
 use scrubjay_runtime::Clients;
 
 use super::report::Report;
-use crate::{connection::reply, input::invalid, output};
+use crate::{input::invalid, output};
 
 pub(super) async fn send(clients: &Clients, besides: Besides, report: &mut Report) -> Result<()> {
     for (place, base) in besides.bases {
@@ -58,7 +58,7 @@ async fn send_base(
         .knowledge()
         .get_knowledge_base(GetKnowledgeBaseRequest { name: base.name.clone() })
         .await;
-    match existing.map(tonic::Response::into_inner).map_err(from_status) {
+    match reply(existing) {
         Ok(KnowledgeBase { name, owner, .. }) => {
             let user = reply(clients.search().get_status(GetStatusRequest {}).await)?.user;
             ensure!(

@@ -6,11 +6,14 @@ use anyhow::{Context as _, Result};
 use itertools::Itertools as _;
 use scrubjay_core::{Error, ErrorKind, limits};
 use scrubjay_import::Row;
-use scrubjay_proto::v1::{ImportMemoriesRequest, ImportResult, ImportRow, import_row::Item};
+use scrubjay_proto::{
+    reply,
+    v1::{ImportMemoriesRequest, ImportResult, ImportRow, import_row::Item},
+};
 use scrubjay_runtime::Clients;
 
 use super::report::Report;
-use crate::{commands::remember::note_redactions, connection::reply};
+use crate::commands::remember::note_redactions;
 
 /// A batch holds the tenant's one writer, so it is kept short.
 const BATCH_ROWS: usize = 250;

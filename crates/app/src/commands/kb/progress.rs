@@ -4,10 +4,13 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use scrubjay_proto::v1::{GetJobRequest, Job, JobState};
+use scrubjay_proto::{
+    reply,
+    v1::{GetJobRequest, Job, JobState},
+};
 use scrubjay_runtime::Clients;
 
-use crate::{connection::reply, output};
+use crate::output;
 
 const POLL: Duration = Duration::from_millis(200);
 

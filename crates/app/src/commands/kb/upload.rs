@@ -11,13 +11,12 @@ use base64::{Engine as _, prelude::BASE64_STANDARD};
 use ignore::WalkBuilder;
 use itertools::Itertools as _;
 use scrubjay_core::{Error, ErrorKind, limits};
-use scrubjay_proto::{describe_redactions, v1::LearnRequest};
+use scrubjay_proto::{describe_redactions, reply, v1::LearnRequest};
 use scrubjay_runtime::Clients;
 use serde_json::Value;
 
 use super::progress;
 use crate::{
-    connection::reply,
     input::{decode, invalid},
     output,
 };
@@ -75,7 +74,7 @@ pub(super) async fn send(clients: &Clients, base: &str, uploads: Vec<Upload>) ->
     for upload in &uploads {
         let learn = async {
             let request = LearnRequest { name: base.to_owned(), ..upload.read()? };
-            reply(clients.knowledge().learn(request).await)
+            anyhow::Ok(reply(clients.knowledge().learn(request).await)?)
         };
         let remark = match learn.await {
             Ok(learned) => describe_redactions(&learned.redactions),

@@ -5,15 +5,16 @@ use scrubjay_core::{
     graph::subjects::{Connection, Subject},
     limits,
 };
-use scrubjay_proto::v1::{
-    CreateMemoryRequest, ListMentionsRequest, ListSubjectRelationsRequest, SubjectRelation,
+use scrubjay_proto::{
+    reply,
+    v1::{CreateMemoryRequest, ListMentionsRequest, ListSubjectRelationsRequest, SubjectRelation},
 };
 use scrubjay_runtime::Clients;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::await_subjects;
-use crate::profiles::{insights::rows_or, reply};
+use crate::profiles::insights::rows_or;
 
 #[derive(Deserialize)]
 pub(super) struct Relate {

@@ -10,7 +10,7 @@ use scrubjay_runtime::Clients;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::shapes::{self, read_state, reply};
+use super::shapes::{self, read_state, reply_about};
 use crate::profiles::paging;
 
 const DEFAULT_LIMIT: usize = 100;
@@ -42,11 +42,14 @@ pub(super) async fn create(
 ) -> Result<Value> {
     let request =
         CreateTaskRequest { id: task_id.clone(), title, assignee: owner, ..Default::default() };
-    Ok(shapes::task(&reply(&task_id, clients.tasks().create_task(request).await)?))
+    Ok(shapes::task(&reply_about(&task_id, clients.tasks().create_task(request).await)?))
 }
 
 pub(super) async fn get(clients: Clients, Given { task_id, .. }: Given) -> Result<Value> {
-    match reply(&task_id, clients.tasks().get_task(GetTaskRequest { id: task_id.clone() }).await) {
+    match reply_about(
+        &task_id,
+        clients.tasks().get_task(GetTaskRequest { id: task_id.clone() }).await,
+    ) {
         Err(error) if error.kind == ErrorKind::NotFound || error.reason == "invalid_id" => {
             Ok("Task not found.".into())
         }
@@ -58,7 +61,7 @@ pub(super) async fn list(clients: Clients, Given { status, limit, .. }: Given) -
     let (clients, status) = (&clients, status.as_deref().map_or(Ok(0), read_state)?);
     let fetch = |page_size, page_token| async move {
         let request = ListTasksRequest { page_size, page_token, status, ..Default::default() };
-        let page = reply("", clients.tasks().list_tasks(request).await)?;
+        let page = reply_about("", clients.tasks().list_tasks(request).await)?;
         Ok((page.tasks, page.next_page_token))
     };
     Ok(paging::first(limit.unwrap_or(DEFAULT_LIMIT), fetch)
@@ -79,14 +82,14 @@ pub(super) async fn transition(clients: Clients, given: Given) -> Result<Value> 
         evidence: given.evidence,
         release_locks: false,
     };
-    let moved = reply(&given.task_id, clients.tasks().transition_task(request).await)?;
+    let moved = reply_about(&given.task_id, clients.tasks().transition_task(request).await)?;
     Ok(json!({"task": moved.task.as_ref().map(shapes::task), "event_id": moved.event_id}))
 }
 
 pub(super) async fn depend(clients: Clients, given: Given) -> Result<Value> {
     let Given { task_id, depends_on_task_ids: ids, .. } = given;
     let request = AddDependenciesRequest { id: task_id.clone(), depends_on: ids.clone() };
-    reply(&task_id, clients.tasks().add_dependencies(request).await)?;
+    reply_about(&task_id, clients.tasks().add_dependencies(request).await)?;
     Ok(json!({"task_id": task_id, "depends_on_task_ids": ids, "count": ids.len()}))
 }
 
@@ -96,7 +99,7 @@ pub(super) async fn lock(
 ) -> Result<Value> {
     let request =
         AcquireLocksRequest { id: task_id.clone(), paths: resources, ..Default::default() };
-    let locks = reply(&task_id, clients.tasks().acquire_locks(request).await)?.locks;
+    let locks = reply_about(&task_id, clients.tasks().acquire_locks(request).await)?.locks;
     let ids = Vec::from_iter(locks.into_iter().map(|lock| lock.id));
     Ok(json!({"task_id": task_id, "lock_ids": ids, "count": ids.len()}))
 }
@@ -107,7 +110,7 @@ pub(super) async fn release(
 ) -> Result<Value> {
     let request =
         ReleaseLocksRequest { id: task_id.clone(), paths: resources, expected_version: None };
-    let released = match reply(&task_id, clients.tasks().release_locks(request).await) {
+    let released = match reply_about(&task_id, clients.tasks().release_locks(request).await) {
         Err(error) if error.kind == ErrorKind::NotFound => 0,
         outcome => outcome?.released,
     };
@@ -125,14 +128,14 @@ pub(super) async fn append(clients: Clients, given: Given) -> Result<Value> {
         actor,
         payload: payload.unwrap_or_default(),
     };
-    Ok(shapes::event(&reply(&task_id, clients.tasks().append_task_event(request).await)?))
+    Ok(shapes::event(&reply_about(&task_id, clients.tasks().append_task_event(request).await)?))
 }
 
 pub(super) async fn events(clients: Clients, Given { task_id, limit, .. }: Given) -> Result<Value> {
     let (clients, id) = (&clients, &task_id);
     let fetch = |page_size, page_token| async move {
         let request = ListTaskEventsRequest { id: id.clone(), page_size, page_token };
-        let page = reply(id, clients.tasks().list_task_events(request).await)?;
+        let page = reply_about(id, clients.tasks().list_task_events(request).await)?;
         Ok((page.events, page.next_page_token))
     };
     match paging::first(limit.unwrap_or(DEFAULT_LIMIT), fetch).await {

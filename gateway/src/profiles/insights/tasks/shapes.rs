@@ -3,7 +3,7 @@
 use scrubjay_core::{Error, Result, task::TaskStatus, text::preview};
 use scrubjay_proto::{
     convert::Enumeration as _,
-    json,
+    json, reply,
     v1::{Task, TaskEvent},
 };
 use serde_json::{Value, json};
@@ -41,11 +41,11 @@ pub(super) fn read_state(name: &str) -> Result<i32> {
 }
 
 /// What a service answered about the task `id`.
-pub(super) fn reply<Reply>(
+pub(super) fn reply_about<Reply>(
     id: &str,
     outcome: tonic::Result<tonic::Response<Reply>>,
 ) -> Result<Reply> {
-    crate::profiles::reply(outcome).map_err(|error| {
+    reply(outcome).map_err(|error| {
         let message = match &*error.reason {
             "not_found" => id,
             "invalid_transition" => "invalid task state transition",
