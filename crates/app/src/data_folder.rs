@@ -1,30 +1,24 @@
-//! The data folder: its lock, its secret, and the files by which clients find its server.
+//! The data folder: its lock, and the files by which clients find its server.
+
+mod secret;
 
 use std::{
-    env,
     fs::{self, DirBuilder, File, TryLockError},
-    io::{self, Write as _},
+    io::Write as _,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     path::{self, Path, PathBuf},
     process, thread,
     time::Duration,
 };
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result, bail};
 use scrubjay_backup::Shelf;
 use scrubjay_store::Database;
 use tempfile::NamedTempFile;
 
-use crate::{input, profiles};
-
-const SECRET_VARIABLE: &str = "SCRUBJAY_SECRET";
-/// Its name in the system that the `team` profile stands in for, whose tokens are the same.
-const SECRET_ALIAS: &str = "NEURALSCAPE_USER_TOKEN_SECRET";
-
 const ADDRESS: &str = "address";
 const LOCK: &str = "lock";
 const PID: &str = "pid";
-const SECRET: &str = "secret";
 
 /// A client that looks for a server holds the lock for an instant, so one refusal proves nothing.
 const LOCK_TRIES: u32 = 20;
@@ -42,11 +36,6 @@ impl DataArgs {
         let path = self.data.clone().or_else(|| Some(dirs::data_local_dir()?.join("scrubjay")));
         let path = path.context("this account has no data folder: name one with --data")?;
         DataFolder::at(&path)
-    }
-
-    /// The secret that signs users' tokens: `SCRUBJAY_SECRET`, or else the folder's own.
-    pub(crate) fn secret(&self) -> Result<String> {
-        configured_secret()?.map_or_else(|| self.folder()?.own_secret(), Ok)
     }
 }
 
@@ -77,10 +66,6 @@ impl DataFolder {
 
     pub(crate) fn database_file(&self) -> PathBuf {
         self.path.join("scrubjay.db")
-    }
-
-    pub(crate) fn secret_file(&self) -> PathBuf {
-        self.path.join(SECRET)
     }
 
     /// The database that these settings name, or else the folder's own.
@@ -130,23 +115,6 @@ impl DataFolder {
     fn announced(&self, name: &str) -> Option<String> {
         let text = self.is_locked().then(|| fs::read_to_string(self.path.join(name)))?.ok()?;
         Some(text.trim().to_owned())
-    }
-
-    fn own_secret(&self) -> Result<String> {
-        let path = self.secret_file();
-        if !path.exists() {
-            // Of several processes that race here, one wins and all read its secret.
-            match self.draft(SECRET, &random_secret()?)?.persist_noclobber(&path) {
-                Err(lost) if lost.error.kind() != io::ErrorKind::AlreadyExists => {
-                    return Err(lost.error).with_context(|| self.cannot("write", SECRET));
-                }
-                _ => {}
-            }
-        }
-        let bytes = fs::read(&path).with_context(|| self.cannot("read", SECRET))?;
-        let secret = input::decode(&bytes, path.display())?.trim();
-        ensure!(!secret.is_empty(), input::invalid(format!("{} is empty", path.display())));
-        Ok(secret.to_owned())
     }
 
     /// Opens one of the folder's files for appending, creating it if need be.
@@ -227,63 +195,16 @@ impl Drop for FolderLock {
     }
 }
 
-/// The secret in an environment variable, if that is set.
-pub(crate) fn secret_in(variable: &str) -> Result<Option<String>> {
-    let refuse = |fault| Err(input::invalid(format!("{variable} {fault}")));
-    match env::var(variable) {
-        Ok(secret) if secret.trim().is_empty() => refuse("is set but empty"),
-        Ok(secret) => Ok(Some(secret)),
-        Err(env::VarError::NotPresent) => Ok(None),
-        Err(env::VarError::NotUnicode(_)) => refuse("is not UTF-8"),
-    }
-}
-
-/// The secret that the user set, as opposed to one that a data folder made for itself.
-pub(crate) fn configured_secret() -> Result<Option<String>> {
-    Ok(secret_in(SECRET_VARIABLE)?.or_else(|| profiles::inherited(SECRET_ALIAS)))
-}
-
-/// 256 random bits, in hexadecimal.
-pub(crate) fn random_secret() -> Result<String> {
-    let mut bytes = [0; 32];
-    getrandom::fill(&mut bytes).context("the system has no source of randomness")?;
-    Ok(hex::encode(bytes))
-}
-
 #[cfg(test)]
 mod tests {
-    use std::{collections::HashSet, fs, process, thread};
+    use std::process;
 
     use super::DataFolder;
 
-    fn scratch() -> (tempfile::TempDir, DataFolder) {
+    pub(super) fn scratch() -> (tempfile::TempDir, DataFolder) {
         let parent = tempfile::tempdir().unwrap();
         let folder = DataFolder { path: parent.path().join("data") };
         (parent, folder)
-    }
-
-    #[test]
-    fn racing_clients_agree_on_one_private_secret() {
-        let (_parent, folder) = scratch();
-        let secrets: HashSet<_> = thread::scope(|scope| {
-            let racers = [(); 8].map(|()| scope.spawn(|| folder.own_secret().unwrap()));
-            racers.into_iter().map(|racer| racer.join().unwrap()).collect()
-        });
-        assert_eq!(secrets.len(), 1);
-        #[cfg(unix)]
-        for (path, mode) in [(folder.path.clone(), 0o700), (folder.path.join("secret"), 0o600)] {
-            use std::os::unix::fs::PermissionsExt as _;
-            assert_eq!(fs::metadata(path).unwrap().permissions().mode() & 0o777, mode);
-        }
-    }
-
-    #[test]
-    fn a_secret_saved_by_an_editor_reads_clean() {
-        let (_parent, folder) = scratch();
-        folder.replace("secret", "\u{feff}acorn\r\n").unwrap();
-        assert_eq!(folder.own_secret().unwrap(), "acorn");
-        folder.replace("secret", "").unwrap();
-        assert!(folder.own_secret().unwrap_err().to_string().ends_with("secret is empty"));
     }
 
     #[test]

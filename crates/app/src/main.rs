@@ -13,6 +13,7 @@ mod permissions;
 mod profiles;
 mod project;
 mod render;
+mod secrets;
 mod serve;
 mod topics;
 

@@ -12,8 +12,9 @@ use url::Url;
 
 use crate::{
     connection::ServerArgs,
-    data_folder, input,
+    input,
     output::{self, Format},
+    secrets::configured_secret,
 };
 
 #[derive(clap::Subcommand)]
@@ -148,7 +149,7 @@ fn signer(server: &ServerArgs) -> Result<Signer> {
         server.data.secret()?
     } else {
         let advice = "to measure a server on another machine, set SCRUBJAY_SECRET to its secret";
-        data_folder::configured_secret()?.ok_or(Error::new(ErrorKind::Unauthenticated, advice))?
+        configured_secret()?.ok_or(Error::new(ErrorKind::Unauthenticated, advice))?
     };
     Ok(Signer::new(&secret)?)
 }

@@ -10,9 +10,10 @@ use scrubjay_runtime::Credential;
 
 use crate::{
     connection::ClientArgs,
-    data_folder, input,
+    input,
     mcp_client::{McpClient, Route, Settings},
     output,
+    secrets::configured_secret,
 };
 
 #[derive(clap::Args)]
@@ -85,7 +86,7 @@ fn caveat(route: &Route, client: &ClientArgs) -> Result<Option<&'static str>> {
         Route::Http { token: None, .. } => {
             Some("with no --token, the client must sign in at the server's identity provider")
         }
-        Route::Stdio { token: None, .. } if data_folder::configured_secret()?.is_some() => {
+        Route::Stdio { token: None, .. } if configured_secret()?.is_some() => {
             Some("the client may not see SCRUBJAY_SECRET: if your server uses it, pass --token")
         }
         _ if is_plain && !client.server.is_local() => {

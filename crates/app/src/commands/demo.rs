@@ -16,8 +16,10 @@ use self::script::{Team, principal};
 use super::open::sign_in_link;
 use crate::{
     connection::{START_PATIENCE, START_POLL},
-    data_folder::{DataFolder, random_secret},
-    output, serve,
+    data_folder::DataFolder,
+    output,
+    secrets::random_secret,
+    serve,
 };
 
 const LINK_LIFETIME: Duration = Duration::from_hours(24);

@@ -18,10 +18,11 @@ use super::{
 };
 use crate::{
     connection::ClientArgs,
-    data_folder::{self, DataArgs},
+    data_folder::DataArgs,
     input,
     output::{self, Format},
     render,
+    secrets::secret_in,
 };
 
 pages!(ListTokensResponse.tokens);
@@ -138,8 +139,9 @@ fn line(token: &Token) -> String {
 fn issue(args: IssueArgs) -> Result<()> {
     let secret = match (args.secret, args.secret_env) {
         (Some(secret), _) => secret,
-        (None, Some(variable)) => data_folder::secret_in(&variable)?
-            .ok_or_else(|| input::invalid(format!("{variable} is not set")))?,
+        (None, Some(variable)) => {
+            secret_in(&variable)?.ok_or_else(|| input::invalid(format!("{variable} is not set")))?
+        }
         (None, None) => args.data.secret()?,
     };
     ensure!(!secret.trim().is_empty(), input::invalid("the secret is empty"));

@@ -22,7 +22,7 @@ use tokio::{
 };
 
 use super::{Process, lease};
-use crate::data_folder::secret_in;
+use crate::secrets::secret_in;
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 /// How long a lock that is free can take to get.

@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 use scrubjay_crawl::{Crawler, Firecrawl, Settings};
 use url::Url;
 
-use crate::{data_folder::secret_in, input::invalid};
+use crate::{input::invalid, secrets::secret_in};
 
 const KEY_VARIABLE: &str = "SCRUBJAY_FIRECRAWL_KEY";
 

@@ -9,7 +9,7 @@ use scrubjay_provider::Provider;
 use url::Url;
 
 use super::settings::{given, interval};
-use crate::{data_folder::secret_in, input::invalid};
+use crate::{input::invalid, secrets::secret_in};
 
 const KEY_VARIABLE: &str = "SCRUBJAY_LLM_KEY";
 

@@ -10,8 +10,8 @@ use super::{
     settings::{Args, BackEnds, Role},
 };
 use crate::{
-    data_folder::{configured_secret, random_secret, secret_in},
     input::invalid,
+    secrets::{configured_secret, random_secret, secret_in},
 };
 
 const INTERNAL_KEY: &str = "SCRUBJAY_INTERNAL_KEY";

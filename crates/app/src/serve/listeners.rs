@@ -12,9 +12,9 @@ use super::{
     settings::{Args, Role},
 };
 use crate::{
-    data_folder::{configured_secret, secret_in},
     input::invalid,
     profiles::inherited,
+    secrets::{configured_secret, secret_in},
 };
 
 #[derive(Clone)]

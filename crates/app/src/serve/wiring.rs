@@ -16,7 +16,7 @@ use tonic::{body::Body, service::Routes};
 use tower::ServiceExt as _;
 
 use super::{Process, layout::OTHER_SECRET, listeners::ProfilePort, settings::Role, tls};
-use crate::data_folder::secret_in;
+use crate::secrets::secret_in;
 
 /// The gRPC services that each role serves.
 const SERVICES: [(Role, &str); 20] = [

@@ -16,7 +16,7 @@ use scrubjay_core::embedder::Embedder;
 use serde::Serialize;
 use tempfile::TempDir;
 
-use crate::{data_folder, input, output};
+use crate::{input, output, secrets::random_secret};
 
 const EMBEDDED: usize = 2_000;
 const QUESTIONS: usize = 500;
@@ -220,7 +220,7 @@ async fn on_one_thread(bench: impl AsyncFnOnce() -> Result<()> + Send + 'static)
 
 fn launcher() -> Result<Launcher> {
     let program = env::current_exe().context("cannot find this program's own file")?;
-    Ok(Launcher { program, secret: data_folder::random_secret()? })
+    Ok(Launcher { program, secret: random_secret()? })
 }
 
 async fn default_embedder() -> Result<Arc<dyn Embedder>> {

@@ -3,10 +3,7 @@
 use std::path::Path;
 
 use super::Finding;
-use crate::{
-    data_folder::{self, DataArgs},
-    permissions,
-};
+use crate::{data_folder::DataArgs, permissions, secrets::configured_secret};
 
 const DATA: &str = "data";
 const SECRET: &str = "secret";
@@ -39,7 +36,7 @@ fn access(folder: &Path) -> Finding {
 
 fn secret(data: &DataArgs, file: &Path) -> Finding {
     let name = file.display();
-    match data_folder::configured_secret() {
+    match configured_secret() {
         Err(error) => Finding::failure(SECRET, error, "give it a value, or unset it"),
         Ok(Some(_)) => Finding::ok(SECRET, "set in the environment"),
         Ok(None) if !file.exists() => Finding::ok(SECRET, "it will be made on first use"),

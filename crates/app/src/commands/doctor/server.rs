@@ -16,7 +16,8 @@ use super::{Finding, token};
 use crate::{
     commands::status::recall_mode,
     connection::{ClientArgs, Identity},
-    data_folder, render,
+    render,
+    secrets::configured_secret,
 };
 
 const SERVER: &str = "server";
@@ -72,7 +73,7 @@ async fn in_time<Reply>(call: impl Future<Output = Result<Reply>>) -> Result<Rep
 /// As whom the other commands would call, short of making a secret to sign with.
 fn identity(client: &ClientArgs) -> Result<Identity> {
     let has_means = client.token()?.is_some()
-        || data_folder::configured_secret()?.is_some()
+        || configured_secret()?.is_some()
         || client.server.data.folder()?.secret_file().exists();
     if has_means { client.identity() } else { Ok(Identity::Given(Credential::None)) }
 }
