@@ -88,8 +88,7 @@ async fn address_once_started(folder: &DataFolder) -> Option<SocketAddr> {
 }
 
 pub(crate) fn parse_url(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or("write it like http://127.0.0.1:7411")?;
+    let url = input::http_url(text).ok_or("write it like http://127.0.0.1:7411")?;
     let bare = url.path() == "/" && url.query().is_none() && url.username().is_empty();
     bare.then_some(url).ok_or("give only the scheme, host and port")
 }

@@ -3,12 +3,15 @@
 use std::{
     ffi::OsStr,
     fmt::Display,
+    fs,
     io::{self, IsTerminal as _, Read as _},
+    path::Path,
 };
 
 use anyhow::{Context as _, Result, ensure};
 use clap::{Arg, Command, builder::TypedValueParser, error::ErrorKind};
 use scrubjay_core::{Error, limits};
+use url::Url;
 
 use crate::output;
 
@@ -45,6 +48,10 @@ where
     }
 }
 
+pub(crate) fn http_url(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
 /// Reads UTF-8, without the byte order mark that some editors put first.
 pub(crate) fn decode(bytes: &[u8], origin: impl Display) -> Result<&str> {
     let text = str::from_utf8(bytes).map_err(|error| match bytes {
@@ -56,8 +63,18 @@ pub(crate) fn decode(bytes: &[u8], origin: impl Display) -> Result<&str> {
     Ok(text.trim_start_matches('\u{feff}'))
 }
 
-/// Reads a memory's text from standard input, with plain line ends and none at the end.
-pub(crate) fn content_from_stdin() -> Result<String> {
+/// Reads a file that the user named. An error begins with `origin`.
+pub(crate) fn from_file(path: &Path, origin: impl Display) -> Result<String> {
+    let bytes = fs::read(path).map_err(|error| invalid(format!("{origin}: {error}")))?;
+    decode(&bytes, origin).map(str::to_owned)
+}
+
+/// A memory's text. With no words, or `-`, it is standard input, with plain line ends and none
+/// at the end.
+pub(crate) fn content(words: &[String]) -> Result<String> {
+    if !words.is_empty() && words != ["-"] {
+        return Ok(words.join(" "));
+    }
     if io::stdin().is_terminal() {
         output::note("Type the memory, then press Ctrl-D on a line of its own.");
     }

@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::{Context as _, Result};
+use scrubjay_proto::{describe_redactions, v1::Redaction};
 
 /// Standard output was closed, as `| head` does. The command stops, and has not failed.
 #[derive(Debug, thiserror::Error)]
@@ -47,6 +48,13 @@ pub(crate) fn json(json: &str) -> Result<()> {
 pub(crate) fn note(note: impl Display) {
     // There is nowhere left to report a failure to write here.
     let _ = writeln!(io::stderr(), "{}", printable(&note.to_string()));
+}
+
+/// Says on standard error what the privacy filter took out of a write.
+pub(crate) fn note_redactions(redactions: &[Redaction]) {
+    if let Some(sentence) = describe_redactions(redactions) {
+        note(sentence);
+    }
 }
 
 fn write_line(line: &str) -> Result<()> {

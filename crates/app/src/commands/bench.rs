@@ -2,7 +2,7 @@
 
 mod speed;
 
-use std::{fmt::Display, fs, path::PathBuf};
+use std::{fmt::Display, path::PathBuf};
 
 use anyhow::{Context as _, Result};
 use scrubjay_bench::{Corpus, Retrieval, Server, locomo, projects, updates};
@@ -101,8 +101,8 @@ pub(crate) async fn run(command: Command) -> Result<()> {
 
 async fn run_locomo(args: LocomoArgs) -> Result<()> {
     let name = args.file.display();
-    let bytes = fs::read(&args.file).map_err(|error| input::invalid(format!("{name}: {error}")))?;
-    let corpora = locomo::read(input::decode(&bytes, &name)?).with_context(|| name.to_string())?;
+    let text = input::from_file(&args.file, &name)?;
+    let corpora = locomo::read(&text).with_context(|| name.to_string())?;
     let retrieval = Retrieval { one_tenant: args.one_tenant, ..args.retrieval.connect().await? };
     args.retrieval.report(&retrieval, &corpora).await
 }

@@ -10,11 +10,11 @@ use scrubjay_proto::{
     },
 };
 
-use super::{fields::or_empty, pages::Paging, remember::note_redactions};
+use super::{fields::or_empty, pages::Paging};
 use crate::{
     connection::ClientArgs,
     input,
-    output::{self, Format},
+    output::{self, Format, note_redactions},
     render,
 };
 
@@ -142,10 +142,10 @@ pub(crate) async fn run(args: Args) -> Result<()> {
 
 async fn add(args: Add) -> Result<()> {
     let clients = args.client.connect().await?;
-    let (project, piped) = (or_empty(args.project), args.text.is_empty() || args.text == ["-"]);
+    let project = or_empty(args.project);
     let [repo, pr, author, task] = [args.repo, args.pr, args.author, args.task].map(or_empty);
     let request = CreateInsightsRequest {
-        text: if piped { input::content_from_stdin()? } else { args.text.join(" ") },
+        text: input::content(&args.text)?,
         domains: args.domains,
         git: Some(GitContext { repo, pr, author, project: project.clone(), task }),
         source: None,

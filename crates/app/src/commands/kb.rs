@@ -21,9 +21,12 @@ use self::upload::Upload;
 use super::{
     fields::{choice, or_empty, positive},
     pages::{Paging, pages},
-    remember::note_redactions,
 };
-use crate::{connection::ClientArgs, output::Format, render};
+use crate::{
+    connection::ClientArgs,
+    output::{Format, note_redactions},
+    render,
+};
 
 pages!(ListKnowledgeBasesResponse.knowledge_bases);
 

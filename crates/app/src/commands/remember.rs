@@ -6,8 +6,8 @@ use anyhow::Result;
 use prost_types::Timestamp;
 use scrubjay_core::{Kind, MemoryId, ProjectId, lifecycle::MemoryType};
 use scrubjay_proto::{
-    describe_redactions, reply,
-    v1::{CreateMemoryRequest, Facets, Redaction, Review, ReviewMemoryRequest, Source, Visibility},
+    reply,
+    v1::{CreateMemoryRequest, Facets, Review, ReviewMemoryRequest, Source, Visibility},
 };
 
 use super::{
@@ -17,7 +17,7 @@ use super::{
 use crate::{
     connection::ClientArgs,
     input,
-    output::{self, Format},
+    output::{self, Format, note_redactions},
     render,
 };
 
@@ -97,10 +97,9 @@ pub(crate) async fn run(args: Args) -> Result<()> {
     let cited = args.citation.read()?;
     // Connecting first spares the user from typing a memory that has nowhere to go.
     let clients = args.client.connect().await?;
-    let piped = args.text.is_empty() || args.text == ["-"];
     let visibility = if args.shared { Visibility::Shared } else { Visibility::Private };
     let request = CreateMemoryRequest {
-        content: if piped { input::content_from_stdin()? } else { args.text.join(" ") },
+        content: input::content(&args.text)?,
         visibility: visibility.into(),
         project: or_empty(args.project),
         kind: args.kind,
@@ -139,13 +138,6 @@ pub(crate) async fn run(args: Args) -> Result<()> {
         report(review);
     }
     Ok(())
-}
-
-/// Says on standard error what the privacy filter took out of a write.
-pub(super) fn note_redactions(redactions: &[Redaction]) {
-    if let Some(sentence) = describe_redactions(redactions) {
-        output::note(sentence);
-    }
 }
 
 fn report(Review { replaced, replaced_by, near_duplicates, conflicts, .. }: Review) {

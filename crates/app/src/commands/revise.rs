@@ -7,8 +7,12 @@ use scrubjay_proto::{
     v1::{GetMemoryRequest, Source, State, UpdateMemoryRequest},
 };
 
-use super::{citation::Citation, fields::choice, remember::note_redactions};
-use crate::{connection::ClientArgs, output::Format, render};
+use super::{citation::Citation, fields::choice};
+use crate::{
+    connection::ClientArgs,
+    output::{Format, note_redactions},
+    render,
+};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -18,8 +18,11 @@ use serde_json::json;
 
 pub(crate) use self::arguments::Args;
 use self::arguments::{Action, Command, Listing};
-use super::{fields::or_empty, pages::pages, remember::note_redactions};
-use crate::{output::Format, render};
+use super::{fields::or_empty, pages::pages};
+use crate::{
+    output::{Format, note_redactions},
+    render,
+};
 
 pages!(ListTasksResponse.tasks, ListLocksResponse.locks, ListTaskEventsResponse.events);
 

@@ -6,9 +6,12 @@ use anyhow::Result;
 use ipnet::IpNet;
 use jiff::SignedDuration;
 use scrubjay_crawl::{Crawler, Firecrawl, Settings};
-use url::Url;
 
-use crate::{input::invalid, secrets::secret_in};
+use super::settings::given;
+use crate::{
+    input::{http_url, invalid},
+    secrets::secret_in,
+};
 
 const KEY_VARIABLE: &str = "SCRUBJAY_FIRECRAWL_KEY";
 
@@ -40,16 +43,14 @@ impl CrawlArgs {
 
     fn firecrawl(&self) -> Result<Option<Firecrawl>> {
         let key = secret_in(KEY_VARIABLE)?;
-        let given = self.firecrawl_url.as_deref().map(str::trim).filter(|url| !url.is_empty());
-        let Some(url) = given else {
+        let Some(url) = given(self.firecrawl_url.as_deref()) else {
             key.inspect(|_| {
                 tracing::warn!("{KEY_VARIABLE} is unused without SCRUBJAY_FIRECRAWL_URL")
             });
             return Ok(None);
         };
-        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url =
-            url.ok_or_else(|| invalid("--firecrawl-url: write it like https://api.firecrawl.dev"))?;
+        let url = http_url(url)
+            .ok_or_else(|| invalid("--firecrawl-url: write it like https://api.firecrawl.dev"))?;
         Ok(Some(Firecrawl { url, key: key.unwrap_or_default() }))
     }
 }

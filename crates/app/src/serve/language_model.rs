@@ -6,10 +6,12 @@ use anyhow::Result;
 use scrubjay_ingest::Extractor;
 use scrubjay_llm::{RemoteModel, Settings};
 use scrubjay_provider::Provider;
-use url::Url;
 
 use super::settings::{given, interval};
-use crate::{input::invalid, secrets::secret_in};
+use crate::{
+    input::{http_url, invalid},
+    secrets::secret_in,
+};
 
 const KEY_VARIABLE: &str = "SCRUBJAY_LLM_KEY";
 
@@ -53,9 +55,8 @@ impl LanguageModelArgs {
             }
             (None, None) => return Ok(None),
         };
-        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url =
-            url.ok_or_else(|| invalid("--llm-url: write it like http://localhost:11434/v1"))?;
+        let url = http_url(url)
+            .ok_or_else(|| invalid("--llm-url: write it like http://localhost:11434/v1"))?;
         let (provider, key, timeout) =
             (self.llm_provider, secret_in(KEY_VARIABLE)?, self.llm_timeout);
         let model = RemoteModel::new(Settings { url, provider, model, key, timeout });

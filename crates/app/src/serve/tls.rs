@@ -1,6 +1,6 @@
 //! TLS on the port, and trust in other roles' certificates.
 
-use std::{fs, net::SocketAddr, path::Path, sync::Arc, time::Duration};
+use std::{net::SocketAddr, path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context as _, Result, ensure};
 use axum::serve::Listener;
@@ -46,9 +46,7 @@ pub(super) fn acceptor(settings: &Tls) -> Result<Option<TlsAcceptor>> {
 }
 
 fn read(flag: &str, path: &Path) -> Result<String> {
-    let origin = format!("{flag} {}", path.display());
-    let bytes = fs::read(path).map_err(|error| invalid(format!("{origin}: {error}")))?;
-    input::decode(&bytes, origin).map(str::to_owned)
+    input::from_file(path, format!("{flag} {}", path.display()))
 }
 
 fn certificates(flag: &str, pem: &str) -> Result<Vec<CertificateDer<'static>>> {

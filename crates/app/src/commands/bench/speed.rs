@@ -3,7 +3,6 @@
 use std::{
     env,
     fmt::Display,
-    fs,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -169,12 +168,7 @@ pub(super) async fn neighbours(WritesArgs { memories, common }: WritesArgs) -> R
 }
 
 pub(super) async fn crawl(CrawlArgs { site, questions, limit, common }: CrawlArgs) -> Result<()> {
-    let read = |file: PathBuf| {
-        let name = file.display();
-        let bytes = fs::read(&file).map_err(|error| input::invalid(format!("{name}: {error}")))?;
-        input::decode(&bytes, name).map(str::to_owned)
-    };
-    let questions = questions.map(read).transpose()?;
+    let questions = questions.map(|file| input::from_file(&file, file.display())).transpose()?;
     on_one_thread(async move || {
         let (scratch, launcher, embedder) =
             (common.scratch()?, launcher()?, default_embedder().await?);

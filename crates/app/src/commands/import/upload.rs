@@ -13,7 +13,7 @@ use scrubjay_proto::{
 use scrubjay_runtime::Clients;
 
 use super::report::Report;
-use crate::commands::remember::note_redactions;
+use crate::output::note_redactions;
 
 /// A batch holds the tenant's one writer, so it is kept short.
 const BATCH_ROWS: usize = 250;
