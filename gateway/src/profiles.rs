@@ -16,9 +16,10 @@ use axum::{
     routing::{MethodRouter, get},
 };
 use itertools::Itertools as _;
-use scrubjay_core::{Error, Kind, MemoryId, Result, text::preview};
+use scrubjay_core::{Error, ErrorKind, Kind, MemoryId, Result, text::preview};
 use scrubjay_proto::{convert::Enumeration as _, v1::Memory};
 use scrubjay_runtime::Report;
+use serde::Deserialize;
 use tokio::sync::watch;
 
 pub use self::activity::{Caps, Setup};
@@ -100,6 +101,22 @@ impl Profile {
             Error::invalid(format!("{:?} is not one of the profiles: {names}", preview(name, 60)))
         })
     }
+}
+
+/// The arguments of a tool that reads none.
+#[derive(Deserialize)]
+struct Nothing {}
+
+/// To other systems' clients an id is opaque, so one that is malformed is only unknown.
+fn if_known<Item>(outcome: Result<Item>) -> Result<Option<Item>> {
+    outcome.map(Some).or_else(|error| match error.kind {
+        ErrorKind::NotFound | ErrorKind::InvalidArgument => Ok(None),
+        _ => Err(error),
+    })
+}
+
+fn unless_empty(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.is_empty())
 }
 
 fn record_kinds() -> Vec<i32> {

@@ -42,6 +42,11 @@ pub fn from_pairs<M: Message + Name + Default>(
     from_value(query::object(&shape::of::<M>(), pairs)?)
 }
 
+/// A string as it is, and any other value as JSON.
+pub fn as_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
 fn reflect<M: Message + Name>(message: &M) -> DynamicMessage {
     let mut dynamic = DynamicMessage::new(shape::of::<M>());
     dynamic.transcode_from(message).expect("the type was generated from this descriptor");

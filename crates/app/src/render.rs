@@ -92,7 +92,6 @@ pub(crate) fn in_full(memory: &Memory) -> String {
 }
 
 fn add_rows(name: &str, value: &Value, rows: &mut Vec<(String, String)>) {
-    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let text = match value {
         Value::Null | Value::Bool(false) => return,
         Value::Object(fields) => {
@@ -102,8 +101,8 @@ fn add_rows(name: &str, value: &Value, rows: &mut Vec<(String, String)>) {
             }
             return;
         }
-        Value::Array(items) => items.iter().map(plain).join(", "),
-        _ => plain(value),
+        Value::Array(items) => items.iter().map(json::as_text).join(", "),
+        _ => json::as_text(value),
     };
     if !text.is_empty() {
         rows.push((name.to_owned(), text));

@@ -14,7 +14,7 @@ use scrubjay_proto::{
 };
 use scrubjay_runtime::Clients;
 
-use super::Profile;
+use super::{Profile, if_known};
 use crate::problem;
 
 pub(super) static PROFILE: Profile = Profile {
@@ -28,12 +28,7 @@ pub(super) static PROFILE: Profile = Profile {
 
 /// The memory with this id, or with this id before it was imported.
 async fn find(clients: &Clients, id: &str) -> Result<Option<Memory>> {
-    match reply(clients.search().get_memory(GetMemoryRequest { id: id.to_owned() }).await) {
-        Err(error) if matches!(error.kind, ErrorKind::NotFound | ErrorKind::InvalidArgument) => {
-            Ok(None)
-        }
-        outcome => outcome.map(Some),
-    }
+    if_known(reply(clients.search().get_memory(GetMemoryRequest { id: id.to_owned() }).await))
 }
 
 async fn require(clients: &Clients, id: &str) -> Result<Memory> {

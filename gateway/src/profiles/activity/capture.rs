@@ -4,6 +4,7 @@ use std::mem::take;
 
 use scrubjay_core::{Error, Result, activity::TYPE_CHARS, limits};
 use scrubjay_proto::{
+    json::as_text,
     reply,
     v1::{Event, RecordEventRequest},
 };
@@ -13,8 +14,9 @@ use serde_json::{Map, Value, json};
 use super::{
     Caps,
     desk::Desk,
-    value::{iso, read_time, unless_empty},
+    value::{iso, read_time},
 };
+use crate::profiles::unless_empty;
 
 const HAS_SCREENSHOT: &str = "has_screenshot";
 
@@ -107,10 +109,6 @@ pub(super) async fn event(desk: Desk, raw: RawEvent, caps: Caps) -> Result<Value
 /// The keys that hold the application, its window's title and its address.
 fn lifted_keys(data: &Map<String, Value>) -> [&'static str; 3] {
     ["app", if data.contains_key("window") { "window" } else { "window_title" }, "url"]
-}
-
-fn as_text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// The values as they were stored, which is after redaction, in the types that they were `sent` in.

@@ -17,7 +17,7 @@ use super::{
     record::{self, Record},
     value::{iso, order, read_time},
 };
-use crate::profiles::paging;
+use crate::profiles::{Nothing, paging};
 
 const SLICE_TAG: &str = "activity-slice";
 const CONTEXT_TAG: &str = "project-context";
@@ -95,9 +95,6 @@ pub(super) fn show_slice(desk: &Desk, Record { memory, details, source }: &Recor
         "event_ids": source.events,
     })
 }
-
-#[derive(Deserialize)]
-pub(super) struct Nothing {}
 
 pub(super) async fn get(desk: Desk, _: Nothing) -> Result<Value> {
     let nodes = desk.all(&NODE_KINDS);

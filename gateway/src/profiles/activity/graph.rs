@@ -12,8 +12,9 @@ use serde_json::{Value, json};
 use super::{
     desk::{Desk, MOST_READ, NODE_KINDS},
     record::Record,
-    value::{iso, read_time, unless_empty},
+    value::{iso, read_time},
 };
+use crate::profiles::unless_empty;
 
 const MOST_NODES: usize = 250;
 

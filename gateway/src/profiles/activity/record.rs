@@ -8,10 +8,8 @@ use scrubjay_core::{Details as Native, graph::Entity, text::preview};
 use scrubjay_proto::v1::{CommitmentStatus, Details, Kind, Memory, Source};
 use serde_json::{Value, json};
 
-use super::{
-    desk::Desk,
-    value::{iso, unless_empty},
-};
+use super::{desk::Desk, value::iso};
+use crate::profiles::unless_empty;
 
 pub(super) const STATUSES: [(&str, CommitmentStatus); 4] = [
     ("open", CommitmentStatus::Open),

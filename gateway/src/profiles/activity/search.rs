@@ -16,9 +16,9 @@ use super::{
     context,
     desk::{Desk, MOST_READ, NODE_KINDS},
     record::{self, Record},
-    value::{iso, order, read_limit, unless_empty},
+    value::{iso, order, read_limit},
 };
-use crate::profiles::paging;
+use crate::profiles::{paging, unless_empty};
 
 const QUERY_CHARS: usize = 2_000;
 /// The score from which recall takes a hit to be relevant. A literal match is given just that.

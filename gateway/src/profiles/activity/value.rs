@@ -12,10 +12,6 @@ pub(super) fn iso(time: Option<Timestamp>) -> Option<String> {
     convert::read_time("a time", time).ok()?.map(|time| time.to_string())
 }
 
-pub(super) fn unless_empty(text: &str) -> Option<&str> {
-    Some(text).filter(|text| !text.is_empty())
-}
-
 /// A time in a form that can be compared.
 pub(super) fn order(time: Option<Timestamp>) -> Option<(i64, i32)> {
     time.map(|time| (time.seconds, time.nanos))

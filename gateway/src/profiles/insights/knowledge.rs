@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use scrubjay_core::{Error, ErrorKind, Result, limits};
+use scrubjay_core::{Error, ErrorKind, Result};
 use scrubjay_proto::{
     json, reply,
     v1::{
@@ -19,6 +19,7 @@ use super::{Run, closest, rows_or};
 use crate::{
     mcp::tool::{Tool, plain, tools},
     problem,
+    profiles::{Nothing, if_known, paging, unless_empty},
 };
 
 const USUAL_PAGES: i32 = 1_000;
@@ -124,18 +125,12 @@ async fn search(clients: Clients, Search { query, kb_name, limit }: Search) -> R
     let (mut facets, mut owner, mut visibility) = (FacetFilter::default(), None, 0);
     if let Some(name) = kb_name {
         let request = GetKnowledgeBaseRequest { name: name.clone() };
-        match reply(clients.knowledge().get_knowledge_base(request).await) {
-            Ok(base) => {
-                facets.knowledge_bases.push(base.name);
-                (owner, visibility) = (Some(base.owner), base.visibility);
-            }
-            Err(error)
-                if matches!(error.kind, ErrorKind::NotFound | ErrorKind::InvalidArgument) =>
-            {
-                return Ok(format!("Knowledge base '{name}' not found.").into());
-            }
-            Err(error) => return Err(error),
-        }
+        let Some(base) = if_known(reply(clients.knowledge().get_knowledge_base(request).await))?
+        else {
+            return Ok(format!("Knowledge base '{name}' not found.").into());
+        };
+        facets.knowledge_bases.push(base.name);
+        (owner, visibility) = (Some(base.owner), base.visibility);
     }
     let kinds = vec![Kind::Chunk.into()];
     let request =
@@ -143,10 +138,10 @@ async fn search(clients: Clients, Search { query, kb_name, limit }: Search) -> R
     let row = |(chunk, score): (Memory, f64)| {
         json!({
             "score": score,
-            "frame": chunk.facets.and_then(|facets| given(facets.frame)),
+            "frame": chunk.facets.as_ref().and_then(|facets| unless_empty(&facets.frame)),
             "text": chunk.content,
-            "original_text": chunk.details.and_then(|details| given(details.original)),
-            "source": chunk.source.and_then(|source| given(source.uri)),
+            "original_text": chunk.details.as_ref().and_then(|details| unless_empty(&details.original)),
+            "source": chunk.source.as_ref().and_then(|source| unless_empty(&source.uri)),
         })
     };
     let mut hits = closest(&clients, request, limit.unwrap_or(USUAL_HITS)).await?;
@@ -155,33 +150,23 @@ async fn search(clients: Clients, Search { query, kb_name, limit }: Search) -> R
     Ok(rows_or(hits.into_iter().map(row), "No matching content found in knowledge bases."))
 }
 
-#[derive(Deserialize)]
-struct NoArguments {}
-
-async fn list(clients: Clients, _: NoArguments) -> Result<Value> {
-    let (mut bases, mut page_token) = (Vec::new(), String::new());
-    loop {
-        let request = ListKnowledgeBasesRequest { page_size: limits::PAGE_SIZE as i32, page_token };
+async fn list(clients: Clients, _: Nothing) -> Result<Value> {
+    let clients = &clients;
+    let fetch = |page_size, page_token| async move {
+        let request = ListKnowledgeBasesRequest { page_size, page_token };
         let page = reply(clients.knowledge().list_knowledge_bases(request).await)?;
-        bases.extend(page.knowledge_bases);
-        page_token = page.next_page_token;
-        if page_token.is_empty() {
-            break;
-        }
-    }
+        Ok((page.knowledge_bases, page.next_page_token))
+    };
+    let bases = paging::first(usize::MAX, fetch).await?;
     let row = |base: KnowledgeBase| {
         let source_type =
             (base.source_type != 0).then(|| json::to_value(&base)["source_type"].take());
         json!({
             "name": base.name,
-            "description": given(base.description),
+            "description": unless_empty(&base.description),
             "source_type": source_type,
             "chunk_count": base.chunk_count,
         })
     };
     Ok(rows_or(bases.into_iter().map(row), "No knowledge bases found."))
-}
-
-fn given(text: String) -> Option<String> {
-    Some(text).filter(|text| !text.is_empty())
 }

@@ -8,12 +8,11 @@ use scrubjay_proto::{
 };
 use serde_json::{Value, json};
 
-use crate::profiles::shown_id;
+use crate::profiles::{shown_id, unless_empty};
 
 const OLD_CONTENT_CHARS: usize = 200;
 
 pub(super) fn memory(memory: &Memory) -> Value {
-    let text = |text: &str| Value::from(Some(text).filter(|text| !text.is_empty()));
     json!({
         "id": shown_id(memory),
         "content": memory.content,
@@ -26,8 +25,8 @@ pub(super) fn memory(memory: &Memory) -> Value {
         "created_at": time(memory.occurred_at),
         "updated_at": time(memory.updated_at),
         "last_accessed": time(memory.last_recalled_at.or(memory.recorded_at)),
-        "source": text(memory.source.as_ref().map_or("", |source| &source.uri)),
-        "conversation_id": text(&memory.thread),
+        "source": memory.source.as_ref().and_then(|source| unless_empty(&source.uri)),
+        "conversation_id": unless_empty(&memory.thread),
         "tags": memory.tags,
     })
 }

@@ -3,6 +3,7 @@
 use scrubjay_core::{Error, Result, lifecycle::Settings, time};
 use scrubjay_proto::{
     convert::{read_time, timestamp},
+    json::as_text,
     reply,
     v1::{
         Action, ActionKind, Finding, GetLifecycleRequest, GetStatisticsRequest, GetStatusRequest,
@@ -14,12 +15,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{find, shapes};
-use crate::profiles::shown_id;
+use crate::profiles::{Nothing, shown_id};
 
 const PREVIEW_CHARS: usize = 120;
-
-#[derive(Deserialize)]
-pub(super) struct Nothing {}
 
 pub(super) async fn stats(clients: Clients, _: Nothing) -> Result<Value> {
     let report = reply(clients.search().get_statistics(GetStatisticsRequest {}).await)?;
@@ -187,8 +185,8 @@ pub(super) async fn config(clients: Clients, Config { key, value }: Config) -> R
     };
     let key = key.ok_or_else(|| Error::invalid("a value needs a key"))?;
     // No setting is a string, so one holds JSON.
-    let json = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let request = UpdateLifecycleRequest { key: key.clone(), value: json, fade_facts: None };
+    let request =
+        UpdateLifecycleRequest { key: key.clone(), value: as_text(&value), fade_facts: None };
     let settings: Settings = reply(clients.ingest().update_lifecycle(request).await)?.try_into()?;
     Ok(json!({"key": key, "value": settings.get(&key)?, "action": "set"}))
 }

@@ -5,13 +5,13 @@ use std::time::Duration;
 use scrubjay_core::{Error, ErrorKind};
 use scrubjay_proto::{
     reply,
-    v1::{GetJobRequest, GetMemoryRequest, Job, JobState, Memory},
+    v1::{GetJobRequest, Job, JobState, Memory},
 };
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-use super::{Call, fault::Result, record, value};
-use crate::caller::Actor;
+use super::{Call, browse, fault::Result, record, value};
+use crate::{caller::Actor, profiles::if_known};
 
 /// Short of the two minutes that any request is allowed, so that the client hears how it stands.
 const PATIENCE: Duration = Duration::from_secs(110);
@@ -82,12 +82,12 @@ impl Task {
 
 pub(super) async fn status(Call { actor, mut input }: Call) -> Result<Value> {
     let id = input.required("task_id", value::string)?;
-    let task = match found(job(&actor, id.clone()).await)? {
+    let task = match if_known(job(&actor, id.clone()).await)? {
         Some(job) => Some(job),
         None => {
-            let memory = reply(actor.clients.search().get_memory(GetMemoryRequest { id }).await);
+            let memory = browse::load(&actor, id).await;
             // A teammate may read a shared record, but the write was not theirs.
-            found(memory)?.filter(|memory| actor.is(&memory.owner)).map(Task::stored)
+            if_known(memory)?.filter(|memory| actor.is(&memory.owner)).map(Task::stored)
         }
     };
     Ok(task.ok_or_else(|| Error::new(ErrorKind::NotFound, "Task not found"))?.report(&actor))
@@ -95,12 +95,4 @@ pub(super) async fn status(Call { actor, mut input }: Call) -> Result<Value> {
 
 async fn job(actor: &Actor, id: String) -> Result<Task, Error> {
     reply(actor.clients.jobs().get_job(GetJobRequest { id }).await).map(Task::from)
-}
-
-/// To this API's clients an id is opaque, so one that is malformed is only unknown.
-fn found<T>(outcome: Result<T, Error>) -> Result<Option<T>, Error> {
-    outcome.map(Some).or_else(|error| match error.kind {
-        ErrorKind::NotFound | ErrorKind::InvalidArgument => Ok(None),
-        _ => Err(error),
-    })
 }

@@ -1,10 +1,13 @@
 //! Each tool, as one call to the tasks service.
 
 use scrubjay_core::{ErrorKind, Result};
-use scrubjay_proto::v1::{
-    AcquireLocksRequest, AddDependenciesRequest, AppendTaskEventRequest, CreateTaskRequest,
-    GetTaskRequest, ListTaskEventsRequest, ListTasksRequest, ReleaseLocksRequest,
-    TransitionTaskRequest,
+use scrubjay_proto::{
+    json::as_text,
+    v1::{
+        AcquireLocksRequest, AddDependenciesRequest, AppendTaskEventRequest, CreateTaskRequest,
+        GetTaskRequest, ListTaskEventsRequest, ListTasksRequest, ReleaseLocksRequest,
+        TransitionTaskRequest,
+    },
 };
 use scrubjay_runtime::Clients;
 use serde::Deserialize;
@@ -46,10 +49,8 @@ pub(super) async fn create(
 }
 
 pub(super) async fn get(clients: Clients, Given { task_id, .. }: Given) -> Result<Value> {
-    match reply_about(
-        &task_id,
-        clients.tasks().get_task(GetTaskRequest { id: task_id.clone() }).await,
-    ) {
+    let request = GetTaskRequest { id: task_id.clone() };
+    match reply_about(&task_id, clients.tasks().get_task(request).await) {
         Err(error) if error.kind == ErrorKind::NotFound || error.reason == "invalid_id" => {
             Ok("Task not found.".into())
         }
@@ -120,8 +121,7 @@ pub(super) async fn release(
 pub(super) async fn append(clients: Clients, given: Given) -> Result<Value> {
     let Given { task_id, event_type, actor, payload_json, .. } = given;
     // Models often send the object itself.
-    let payload =
-        payload_json.map(|json| json.as_str().map_or_else(|| json.to_string(), str::to_owned));
+    let payload = payload_json.as_ref().map(as_text);
     let request = AppendTaskEventRequest {
         id: task_id.clone(),
         event_type,
