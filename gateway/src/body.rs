@@ -4,6 +4,7 @@ use axum::body::{Body, Bytes, HttpBody as _};
 use http_body_util::{BodyExt as _, LengthLimitError, Limited};
 use scrubjay_core::{Error, ErrorKind, Result, limits::REQUEST_BYTES};
 use scrubjay_proto::json;
+use serde_json::{Map, Value};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -22,6 +23,16 @@ pub(crate) async fn read_up_to(body: Body, limit: usize) -> Result<Bytes> {
     };
     json::check_size(&bytes)?;
     Ok(bytes.slice_ref(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes)))
+}
+
+pub(crate) fn object(body: &[u8]) -> Result<Map<String, Value>> {
+    match serde_json::from_slice(body) {
+        Ok(Value::Object(members)) => Ok(members),
+        Ok(other) => Err(json::mismatch("an object", &other).at("the body")),
+        Err(error) => {
+            Err(Error::invalid(format!("the body is not JSON: {error}")).because("invalid_json"))
+        }
+    }
 }
 
 fn too_large(limit: usize) -> Error {

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::{
     card::{CAUTION, Card},
-    tool::{Arguments, Effect, Parameters, Reply, Tool},
+    tool::{Arguments, Effect, Parameters, Reply, Tool, list, plain},
 };
 
 /// Enough of another memory to tell whether it disagrees.
@@ -23,13 +23,11 @@ const MESSAGE_FIELDS: [&str; 4] = ["content", "role", "speaker", "occurred_at"];
 
 pub(super) fn tool() -> Tool {
     let list_of = |texts: &[&str]| {
-        let properties =
-            Value::from_iter(texts.iter().map(|&name| (name, json!({"type": "string"}))));
-        json!({"type": "array", "items": {"type": "object", "properties": properties}})
+        let properties = Value::from_iter(texts.iter().map(|&name| (name, plain("string"))));
+        list(json!({"type": "object", "properties": properties}))
     };
     let mut entities = list_of(&["name", "type"]);
-    entities["items"]["properties"]["aliases"] =
-        json!({"type": "array", "items": {"type": "string"}});
+    entities["items"]["properties"]["aliases"] = list(plain("string"));
     Tool {
         name: "remember",
         description: "Store a fact, decision or commitment (content) or a conversation (messages). \

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{
     card::{CAUTION, Card},
-    tool::{Arguments, Effect, Parameters, Reply, Tool},
+    tool::{Arguments, Effect, Parameters, Reply, Tool, one_of},
 };
 use crate::rest::input::clear_emptied;
 
@@ -38,7 +38,7 @@ pub(super) fn tool() -> Tool {
                 ("replaces", "Ids that this supersedes"),
                 ("expected_version", ""),
             ])
-            .with("state", json!({"type": "string", "enum": ["active", "archived"]}))
+            .with("state", one_of(&["active", "archived"]))
             .with("keep_both", json!({"type": "string", "description": "Id of a memory that is also true: ends their conflict or supersession"}))
             .with("link_to", json!({"type": "string", "description": "Id of a memory to link this one to"}))
             .fields::<LinkMemoriesRequest>(&[("relation", "")])

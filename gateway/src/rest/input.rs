@@ -48,13 +48,7 @@ fn parse(body: &[u8]) -> Result<Map<String, Value>> {
     if body.trim_ascii().is_empty() {
         return Ok(Map::new());
     }
-    match serde_json::from_slice(body) {
-        Ok(Value::Object(members)) => Ok(members),
-        Ok(other) => Err(json::mismatch("an object", &other).at("the body")),
-        Err(error) => {
-            Err(Error::invalid(format!("the body is not JSON: {error}")).because("invalid_json"))
-        }
-    }
+    body::object(body)
 }
 
 fn misplaced(name: &str, place: &str, method: &Method) -> Error {

@@ -7,10 +7,9 @@ use axum::{
     routing::{get, post},
 };
 use scrubjay_core::{Error, ErrorKind, Result, text::preview};
-use scrubjay_proto::json;
 use scrubjay_runtime::Report;
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::{
@@ -77,18 +76,10 @@ impl<State: Sync, Fields: DeserializeOwned> FromRequest<State> for Posted<Fields
         let (mut parts, body) = request.into_parts();
         let Extension::<Caller>(caller) = parts.extract().await.map_err(Error::internal)?;
         let Extension(Setup { caps, .. }) = parts.extract().await.map_err(Error::internal)?;
-        let mut fields = object(&body::read_up_to(body, caps.request_bytes).await?)?;
+        let mut fields = body::object(&body::read_up_to(body, caps.request_bytes).await?)?;
         fields.retain(|_, value| !value.is_null());
         let desk = Desk::open(caller, fields.remove("project_id")).await?;
         Ok(Self(desk, Arguments(fields).parse()?, caps))
-    }
-}
-
-fn object(body: &[u8]) -> Result<Map<String, Value>> {
-    match serde_json::from_slice(body) {
-        Ok(Value::Object(fields)) => Ok(fields),
-        Ok(other) => Err(json::mismatch("an object", &other).at("the body")),
-        Err(error) => Err(Error::invalid(format!("the body is not JSON: {error}"))),
     }
 }
 
