@@ -124,7 +124,13 @@ impl Link {
         while self.is_open() {
             // An orderly close sends no event, so the state is also looked at now and then.
             tokio::select! {
-                Some(Event::Error(error)) = events.next() => cause = error.to_string(),
+                Some(event) = events.next() => match event {
+                    Event::Error(error) => cause = error.to_string(),
+                    Event::ConnectionBlocked(reason) => {
+                        tracing::warn!(reason, "RabbitMQ is blocking publishers");
+                    }
+                    _ => {}
+                },
                 () = sleep(LONGEST_PAUSE / 4) => {}
             }
         }

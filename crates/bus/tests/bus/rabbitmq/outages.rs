@@ -10,7 +10,7 @@ use super::{
     Broker, connected,
     proxy::{Network, Proxy},
 };
-use crate::support::{ids, next, until};
+use crate::support::{ids, log, next, until};
 
 #[tokio::test]
 #[ignore = "needs RabbitMQ"]
@@ -59,6 +59,20 @@ async fn a_publish_that_the_broker_never_confirmed_fails() {
     let proxy = Proxy::to(&broker.url, Network::Up).await;
     let bus = connected(&proxy.url).await;
     proxy.set(Network::Silent);
+    assert_eq!(bus.publish(Step::Index, ids(1)).await.unwrap_err().kind, ErrorKind::Unavailable);
+}
+
+#[tokio::test]
+#[ignore = "needs RabbitMQ"]
+async fn a_broker_that_blocks_publishers_counts_as_down_and_its_reason_is_logged() {
+    log();
+    let broker = Broker::new();
+    let proxy = Proxy::to(&broker.url, Network::Up).await;
+    let bus = connected(&proxy.url).await;
+    proxy.set(Network::Blocked);
+    let is_warning = |line: &str| line.contains("is blocking") && line.contains("low on memory");
+    until("the reason is logged", async || log().lines().any(is_warning)).await;
+    assert!(!bus.is_connected());
     assert_eq!(bus.publish(Step::Index, ids(1)).await.unwrap_err().kind, ErrorKind::Unavailable);
 }
 

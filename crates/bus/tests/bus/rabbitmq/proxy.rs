@@ -1,12 +1,15 @@
 //! A TCP proxy on loopback, which stands for a network that can fail.
 
 use tokio::{
-    io::copy_bidirectional,
+    io::{AsyncWriteExt as _, copy_bidirectional},
     net::{TcpListener, TcpStream},
     sync::watch,
 };
 use tokio_util::task::AbortOnDropHandle;
 use url::Url;
+
+/// AMQP's `connection.blocked`. A real alarm would hold up every test that shares the broker.
+const BLOCKED: &[u8] = b"\x01\0\0\0\0\0\x12\0\x0a\0\x3c\x0dlow on memory\xce";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Network {
@@ -15,6 +18,8 @@ pub(super) enum Network {
     Cut,
     /// Connections stay open, and carry nothing ever again.
     Silent,
+    /// Silent, once the client has been told that the broker is short of memory.
+    Blocked,
 }
 
 pub(super) struct Proxy {
@@ -58,7 +63,11 @@ async fn carry(mut client: TcpStream, target: String, mut network: watch::Receiv
         _ = network.wait_for(|&network| network != Network::Up) => {}
         _ = copy_bidirectional(&mut client, &mut broker) => {}
     }
-    if *network.borrow() == Network::Silent {
+    let outage = *network.borrow();
+    if outage == Network::Blocked {
+        _ = client.write_all(BLOCKED).await;
+    }
+    if matches!(outage, Network::Silent | Network::Blocked) {
         _ = network.wait_for(|&network| network == Network::Cut).await;
     }
 }
