@@ -31,6 +31,20 @@ async fn each_role_is_served_scaled_and_kept_available() {
 
 #[tokio::test]
 #[ignore = "needs a Kubernetes API server"]
+async fn a_stopping_pod_outlasts_cached_dns_answers_and_then_has_time_to_drain() {
+    let (dns_cache, drain) = (30, 20);
+    let deployments = Namespace::with("base").await.list("deployments").await;
+    assert!(!deployments.is_empty());
+    for deployment in &deployments {
+        let pause = &container(deployment)["lifecycle"]["preStop"]["sleep"]["seconds"];
+        let grace = &pod(deployment)["spec"]["terminationGracePeriodSeconds"];
+        let (pause, grace) = (pause.as_u64().unwrap(), grace.as_u64().unwrap());
+        assert!(pause > dns_cache && grace > pause + drain, "{}", name(deployment));
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs a Kubernetes API server"]
 async fn pods_are_restricted_and_read_only_and_only_the_consolidator_has_a_token() {
     let namespace = Namespace::with("trial").await;
     let mut workloads = namespace.list("deployments,statefulsets").await;

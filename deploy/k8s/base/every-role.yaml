@@ -4,6 +4,8 @@ kind: Deployment
 metadata:
   name: every-role
 spec:
+  # Paces a rollout, or stopping pods would pile up, each with its connections to the database.
+  minReadySeconds: 30
   strategy:
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   template:
@@ -16,7 +18,7 @@ spec:
       # A Service named scrubjay-something would otherwise set SCRUBJAY_ variables.
       enableServiceLinks: false
       # The pause below, 20 s to drain, and time to exit.
-      terminationGracePeriodSeconds: 35
+      terminationGracePeriodSeconds: 65
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532
@@ -54,9 +56,10 @@ spec:
             timeoutSeconds: 3
             failureThreshold: 2
           lifecycle:
-            # Keeps serving until callers have seen the pod leave its Service.
+            # Keeps serving until callers have seen the pod leave its Service. They learn that from
+            # the cluster's DNS, which may cache an answer for 30 s.
             preStop:
-              sleep: {seconds: 5}
+              sleep: {seconds: 35}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
