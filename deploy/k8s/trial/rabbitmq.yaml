@@ -18,6 +18,8 @@ spec:
             - {name: rabbitmq, containerPort: 5672}
           env:
             - {name: RABBITMQ_NODENAME, value: rabbit@localhost}
+            # Or Erlang sizes a table by the node's limit on open files, which can fill the memory.
+            - {name: ERL_MAX_PORTS, value: "65536"}
             - {name: RABBITMQ_DEFAULT_USER, value: scrubjay}
             - name: RABBITMQ_DEFAULT_PASS
               valueFrom: {secretKeyRef: {name: scrubjay, key: RABBITMQ_PASSWORD}}
