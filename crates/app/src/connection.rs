@@ -9,7 +9,6 @@ use std::{
 use anyhow::{Result, ensure};
 use http::{HeaderValue, header::AUTHORIZATION};
 use scrubjay_core::{Error, ErrorKind, Principal, time, token::Signer};
-use scrubjay_proto::from_status;
 use scrubjay_runtime::{Clients, Credential, Services, Transport};
 use tonic::transport::{Channel, Endpoint};
 use tower::ServiceExt as _;
@@ -89,8 +88,7 @@ async fn address_once_started(folder: &DataFolder) -> Option<SocketAddr> {
 }
 
 pub(crate) fn parse_url(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or("write it like http://127.0.0.1:7411")?;
+    let url = input::http_url(text).ok_or("write it like http://127.0.0.1:7411")?;
     let bare = url.path() == "/" && url.query().is_none() && url.username().is_empty();
     bare.then_some(url).ok_or("give only the scheme, host and port")
 }
@@ -177,11 +175,6 @@ fn self_signed(transport: Transport, signer: Signer) -> Transport {
         request.headers_mut().insert(AUTHORIZATION, header);
         request
     }))
-}
-
-/// A call's reply, or its failure as an error that has an exit code.
-pub(crate) fn reply<Reply>(outcome: tonic::Result<tonic::Response<Reply>>) -> Result<Reply> {
-    Ok(outcome.map_err(from_status)?.into_inner())
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use itertools::Itertools as _;
 use scrubjay_core::{Error, Result, limits};
 use scrubjay_proto::{
-    from_status, json,
+    json, reply,
     v1::{
         BatchCreateMemoriesRequest, BatchCreateMemoriesResponse, CreateMemoryRequest, Details,
         Facets, Kind, Memory, Review, ReviewMemoryRequest, Source, Visibility,
@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::{
     card::{CAUTION, Card},
-    tool::{Arguments, Effect, Parameters, Reply, Tool},
+    tool::{Arguments, Effect, Parameters, Reply, Tool, list, plain},
 };
 
 /// Enough of another memory to tell whether it disagrees.
@@ -23,13 +23,11 @@ const MESSAGE_FIELDS: [&str; 4] = ["content", "role", "speaker", "occurred_at"];
 
 pub(super) fn tool() -> Tool {
     let list_of = |texts: &[&str]| {
-        let properties =
-            Value::from_iter(texts.iter().map(|&name| (name, json!({"type": "string"}))));
-        json!({"type": "array", "items": {"type": "object", "properties": properties}})
+        let properties = Value::from_iter(texts.iter().map(|&name| (name, plain("string"))));
+        list(json!({"type": "object", "properties": properties}))
     };
     let mut entities = list_of(&["name", "type"]);
-    entities["items"]["properties"]["aliases"] =
-        json!({"type": "array", "items": {"type": "string"}});
+    entities["items"]["properties"]["aliases"] = list(plain("string"));
     Tool {
         name: "remember",
         description: "Store a fact, decision or commitment (content) or a conversation (messages). \
@@ -90,7 +88,7 @@ fn take_part<Part: prost::Name + Default>(
 async fn store_one(clients: Clients, request: CreateMemoryRequest) -> Result<Reply> {
     // Only a batch says what was new, but it would read a lone message as a transcript.
     let (memory, known) = if request.kind() == Kind::Message {
-        (clients.ingest().create_memory(request).await.map_err(from_status)?.into_inner(), false)
+        (reply(clients.ingest().create_memory(request).await)?, false)
     } else {
         let batch = BatchCreateMemoriesRequest { memories: vec![request], ..Default::default() };
         let mut stored = store(&clients, batch, ("memories[0]", "")).await?;
@@ -99,15 +97,15 @@ async fn store_one(clients: Clients, request: CreateMemoryRequest) -> Result<Rep
     };
     let outcome = if known { "Already known" } else { "Remembered" };
     let audience = if memory.visibility() == Visibility::Shared { "shared" } else { "private" };
-    let mut reply = Reply {
+    let mut answer = Reply {
         text: format!("{outcome} as {} ({audience}).", memory.id),
         data: json!({"id": memory.id, "version": memory.version, "already_known": known}),
     }
     .noting(&memory.redactions);
     // The write has succeeded, whatever becomes of its review.
     let review = clients.graph().review_memory(ReviewMemoryRequest { id: memory.id }).await;
-    add_review(&mut reply, review.map(tonic::Response::into_inner).unwrap_or_default());
-    Ok(reply)
+    add_review(&mut answer, reply(review).unwrap_or_default());
+    Ok(answer)
 }
 
 fn add_review(reply: &mut Reply, review: Review) {
@@ -165,11 +163,8 @@ async fn store(
     let rename = |text: &str| {
         text.replacen(in_batch, in_arguments, 1).trim_start_matches([':', ' ', '.']).to_owned()
     };
-    let stored = clients.ingest().batch_create_memories(batch).await.map_err(|status| {
-        let error = from_status(status);
-        Error { message: rename(&error.message), ..error }
-    });
-    let mut stored = stored?.into_inner();
+    let stored = reply(clients.ingest().batch_create_memories(batch).await);
+    let mut stored = stored.map_err(|error| Error { message: rename(&error.message), ..error })?;
     stored.redactions.iter_mut().for_each(|redaction| redaction.field = rename(&redaction.field));
     Ok(stored)
 }

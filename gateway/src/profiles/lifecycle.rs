@@ -8,10 +8,13 @@ mod tools;
 mod upkeep;
 
 use scrubjay_core::{Error, ErrorKind, Result, text::preview};
-use scrubjay_proto::v1::{GetMemoryRequest, Memory};
+use scrubjay_proto::{
+    reply,
+    v1::{GetMemoryRequest, Memory},
+};
 use scrubjay_runtime::Clients;
 
-use super::{Profile, reply};
+use super::{Profile, if_known};
 use crate::problem;
 
 pub(super) static PROFILE: Profile = Profile {
@@ -25,12 +28,7 @@ pub(super) static PROFILE: Profile = Profile {
 
 /// The memory with this id, or with this id before it was imported.
 async fn find(clients: &Clients, id: &str) -> Result<Option<Memory>> {
-    match reply(clients.search().get_memory(GetMemoryRequest { id: id.to_owned() }).await) {
-        Err(error) if matches!(error.kind, ErrorKind::NotFound | ErrorKind::InvalidArgument) => {
-            Ok(None)
-        }
-        outcome => outcome.map(Some),
-    }
+    if_known(reply(clients.search().get_memory(GetMemoryRequest { id: id.to_owned() }).await))
 }
 
 async fn require(clients: &Clients, id: &str) -> Result<Memory> {

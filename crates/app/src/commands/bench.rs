@@ -2,7 +2,7 @@
 
 mod speed;
 
-use std::{fmt::Display, fs, path::PathBuf};
+use std::{fmt::Display, path::PathBuf};
 
 use anyhow::{Context as _, Result};
 use scrubjay_bench::{Corpus, Retrieval, Server, locomo, projects, updates};
@@ -12,8 +12,9 @@ use url::Url;
 
 use crate::{
     connection::ServerArgs,
-    data_folder, input,
+    input,
     output::{self, Format},
+    secrets::configured_secret,
 };
 
 #[derive(clap::Subcommand)]
@@ -100,8 +101,8 @@ pub(crate) async fn run(command: Command) -> Result<()> {
 
 async fn run_locomo(args: LocomoArgs) -> Result<()> {
     let name = args.file.display();
-    let bytes = fs::read(&args.file).map_err(|error| input::invalid(format!("{name}: {error}")))?;
-    let corpora = locomo::read(input::decode(&bytes, &name)?).with_context(|| name.to_string())?;
+    let text = input::from_file(&args.file, &name)?;
+    let corpora = locomo::read(&text).with_context(|| name.to_string())?;
     let retrieval = Retrieval { one_tenant: args.one_tenant, ..args.retrieval.connect().await? };
     args.retrieval.report(&retrieval, &corpora).await
 }
@@ -148,7 +149,7 @@ fn signer(server: &ServerArgs) -> Result<Signer> {
         server.data.secret()?
     } else {
         let advice = "to measure a server on another machine, set SCRUBJAY_SECRET to its secret";
-        data_folder::configured_secret()?.ok_or(Error::new(ErrorKind::Unauthenticated, advice))?
+        configured_secret()?.ok_or(Error::new(ErrorKind::Unauthenticated, advice))?
     };
     Ok(Signer::new(&secret)?)
 }

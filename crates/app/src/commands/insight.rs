@@ -2,16 +2,19 @@
 
 use anyhow::Result;
 use scrubjay_core::{MemoryId, ProjectId};
-use scrubjay_proto::v1::{
-    CreateInsightsRequest, FindSharingRequest, GitContext, Hit, Kind, ListMentionsRequest,
-    ListSubjectRelationsRequest, SubjectRelation, Visibility,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        CreateInsightsRequest, FindSharingRequest, GitContext, Hit, Kind, ListMentionsRequest,
+        ListSubjectRelationsRequest, SubjectRelation, Visibility,
+    },
 };
 
-use super::{fields::or_empty, pages::Paging, remember::note_redactions};
+use super::{fields::or_empty, pages::Paging};
 use crate::{
-    connection::{ClientArgs, reply},
+    connection::ClientArgs,
     input,
-    output::{self, Format},
+    output::{self, Format, note_redactions},
     render,
 };
 
@@ -105,15 +108,8 @@ pub(crate) async fn run(args: Args) -> Result<()> {
                 ..Default::default()
             };
             let fetch = async |page_size, page_token| {
-                reply(
-                    graph
-                        .list_mentions(ListMentionsRequest {
-                            page_size,
-                            page_token,
-                            ..request.clone()
-                        })
-                        .await,
-                )
+                let request = ListMentionsRequest { page_size, page_token, ..request.clone() };
+                graph.list_mentions(request).await
             };
             paging.print(fetch, |page| render::openings(&page.memories, "No insights.")).await
         }
@@ -146,10 +142,10 @@ pub(crate) async fn run(args: Args) -> Result<()> {
 
 async fn add(args: Add) -> Result<()> {
     let clients = args.client.connect().await?;
-    let (project, piped) = (or_empty(args.project), args.text.is_empty() || args.text == ["-"]);
+    let project = or_empty(args.project);
     let [repo, pr, author, task] = [args.repo, args.pr, args.author, args.task].map(or_empty);
     let request = CreateInsightsRequest {
-        text: if piped { input::content_from_stdin()? } else { args.text.join(" ") },
+        text: input::content(&args.text)?,
         domains: args.domains,
         git: Some(GitContext { repo, pr, author, project: project.clone(), task }),
         source: None,

@@ -2,12 +2,15 @@
 
 use anyhow::Result;
 use scrubjay_core::{CommitmentStatus, MemoryId, Visibility, lifecycle::MemoryType};
-use scrubjay_proto::v1::{GetMemoryRequest, Source, State, UpdateMemoryRequest};
+use scrubjay_proto::{
+    reply,
+    v1::{GetMemoryRequest, Source, State, UpdateMemoryRequest},
+};
 
-use super::{citation::Citation, fields::choice, remember::note_redactions};
+use super::{citation::Citation, fields::choice};
 use crate::{
-    connection::{ClientArgs, reply},
-    output::Format,
+    connection::ClientArgs,
+    output::{Format, note_redactions},
     render,
 };
 

@@ -8,6 +8,7 @@ use jiff::SignedDuration;
 use scrubjay_core::{Principal, ProjectId, Role, TenantId, TokenId, UserId, time, token::Signer};
 use scrubjay_proto::{
     convert::Enumeration as _,
+    reply,
     v1::{IssueTokenRequest, ListTokensRequest, RevokeTokenRequest, Token},
 };
 
@@ -16,11 +17,12 @@ use super::{
     pages::{Paging, pages},
 };
 use crate::{
-    connection::{ClientArgs, reply},
-    data_folder::{self, DataArgs},
+    connection::ClientArgs,
+    data_folder::DataArgs,
     input,
     output::{self, Format},
     render,
+    secrets::secret_in,
 };
 
 pages!(ListTokensResponse.tokens);
@@ -108,7 +110,7 @@ pub(crate) async fn run(command: Command) -> Result<()> {
         Command::List { paging, client } => {
             let mut access = client.connect().await?.access();
             let fetch = async |page_size, page_token| {
-                reply(access.list_tokens(ListTokensRequest { page_size, page_token }).await)
+                access.list_tokens(ListTokensRequest { page_size, page_token }).await
             };
             paging.print(fetch, |page| render::lines(&page.tokens, line, "No tokens.")).await
         }
@@ -137,8 +139,9 @@ fn line(token: &Token) -> String {
 fn issue(args: IssueArgs) -> Result<()> {
     let secret = match (args.secret, args.secret_env) {
         (Some(secret), _) => secret,
-        (None, Some(variable)) => data_folder::secret_in(&variable)?
-            .ok_or_else(|| input::invalid(format!("{variable} is not set")))?,
+        (None, Some(variable)) => {
+            secret_in(&variable)?.ok_or_else(|| input::invalid(format!("{variable} is not set")))?
+        }
         (None, None) => args.data.secret()?,
     };
     ensure!(!secret.trim().is_empty(), input::invalid("the secret is empty"));

@@ -2,9 +2,12 @@
 
 use itertools::Itertools as _;
 use scrubjay_core::{Error, Result, limits};
-use scrubjay_proto::v1::{
-    CommitmentStatus, Event, Hit, Kind, ListEventsRequest, ListMemoriesRequest, Memory,
-    RecallRequest,
+use scrubjay_proto::{
+    reply,
+    v1::{
+        CommitmentStatus, Event, Hit, Kind, ListEventsRequest, ListMemoriesRequest, Memory,
+        RecallRequest,
+    },
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -13,9 +16,9 @@ use super::{
     context,
     desk::{Desk, MOST_READ, NODE_KINDS},
     record::{self, Record},
-    value::{iso, order, read_limit, unless_empty},
+    value::{iso, order, read_limit},
 };
-use crate::profiles::{paging, reply};
+use crate::profiles::{paging, unless_empty};
 
 const QUERY_CHARS: usize = 2_000;
 /// The score from which recall takes a hit to be relevant. A literal match is given just that.

@@ -3,7 +3,6 @@
 use std::{
     env,
     fmt::Display,
-    fs,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -16,7 +15,7 @@ use scrubjay_core::embedder::Embedder;
 use serde::Serialize;
 use tempfile::TempDir;
 
-use crate::{data_folder, input, output};
+use crate::{input, output, secrets::random_secret};
 
 const EMBEDDED: usize = 2_000;
 const QUESTIONS: usize = 500;
@@ -169,12 +168,7 @@ pub(super) async fn neighbours(WritesArgs { memories, common }: WritesArgs) -> R
 }
 
 pub(super) async fn crawl(CrawlArgs { site, questions, limit, common }: CrawlArgs) -> Result<()> {
-    let read = |file: PathBuf| {
-        let name = file.display();
-        let bytes = fs::read(&file).map_err(|error| input::invalid(format!("{name}: {error}")))?;
-        input::decode(&bytes, name).map(str::to_owned)
-    };
-    let questions = questions.map(read).transpose()?;
+    let questions = questions.map(|file| input::from_file(&file, file.display())).transpose()?;
     on_one_thread(async move || {
         let (scratch, launcher, embedder) =
             (common.scratch()?, launcher()?, default_embedder().await?);
@@ -220,7 +214,7 @@ async fn on_one_thread(bench: impl AsyncFnOnce() -> Result<()> + Send + 'static)
 
 fn launcher() -> Result<Launcher> {
     let program = env::current_exe().context("cannot find this program's own file")?;
-    Ok(Launcher { program, secret: data_folder::random_secret()? })
+    Ok(Launcher { program, secret: random_secret()? })
 }
 
 async fn default_embedder() -> Result<Arc<dyn Embedder>> {

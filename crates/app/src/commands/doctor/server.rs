@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use scrubjay_core::{Error, ErrorKind};
-use scrubjay_proto::v1::{EmbedderState, GetStatusRequest, GetStatusResponse};
+use scrubjay_proto::{
+    reply,
+    v1::{EmbedderState, GetStatusRequest, GetStatusResponse},
+};
 use scrubjay_runtime::Credential;
 use tokio::time::timeout;
 use tonic::transport::Channel;
@@ -12,8 +15,9 @@ use tonic::transport::Channel;
 use super::{Finding, token};
 use crate::{
     commands::status::recall_mode,
-    connection::{ClientArgs, Identity, reply},
-    data_folder, render,
+    connection::{ClientArgs, Identity},
+    render,
+    secrets::configured_secret,
 };
 
 const SERVER: &str = "server";
@@ -58,7 +62,7 @@ async fn reach(client: &ClientArgs) -> Result<(String, Channel)> {
 
 async fn ask(client: &ClientArgs, channel: Channel) -> Result<GetStatusResponse> {
     let mut search = identity(client)?.on(channel).search();
-    in_time(async { reply(search.get_status(GetStatusRequest {}).await) }).await
+    in_time(async { Ok(reply(search.get_status(GetStatusRequest {}).await)?) }).await
 }
 
 async fn in_time<Reply>(call: impl Future<Output = Result<Reply>>) -> Result<Reply> {
@@ -69,7 +73,7 @@ async fn in_time<Reply>(call: impl Future<Output = Result<Reply>>) -> Result<Rep
 /// As whom the other commands would call, short of making a secret to sign with.
 fn identity(client: &ClientArgs) -> Result<Identity> {
     let has_means = client.token()?.is_some()
-        || data_folder::configured_secret()?.is_some()
+        || configured_secret()?.is_some()
         || client.server.data.folder()?.secret_file().exists();
     if has_means { client.identity() } else { Ok(Identity::Given(Credential::None)) }
 }
