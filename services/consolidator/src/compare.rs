@@ -8,8 +8,8 @@ use scrubjay_core::{
 };
 use scrubjay_prose::{differ_in_negation, differ_in_substance};
 use scrubjay_proto::{
-    from_status,
     internal::{FindAlikeRequest, change::Action},
+    reply,
 };
 use scrubjay_store::{Reach, dreams::is_dreamt};
 
@@ -76,10 +76,9 @@ impl Pass<'_> {
             settings.consolidation.merge_threshold.min(settings.contradiction.similarity_threshold);
         let ids = subjects.iter().map(|subject| subject.id.to_string()).collect();
         let request = FindAlikeRequest { ids, thorough: Vec::new(), among_peers: true };
-        let found =
-            self.clients(owner).likeness().find_alike(request).await.map_err(from_status)?;
+        let found = reply(self.clients(owner).likeness().find_alike(request).await)?;
         let mut alike = Vec::new();
-        for each in found.into_inner().likenesses {
+        for each in found.likenesses {
             if let Some(cosine) = each.cosine.filter(|&cosine| cosine >= least) {
                 alike.push(([each.id.parse()?, each.other.parse()?], cosine));
             }

@@ -18,7 +18,7 @@ use scrubjay_core::{
 };
 use scrubjay_proto::{
     convert::{self, read_optional},
-    from_status,
+    reply,
     v1::{self, StartDreamRequest},
 };
 use scrubjay_runtime::Clients;
@@ -133,8 +133,8 @@ impl Dream<'_> {
 }
 
 /// Whether a change was made. It is no failure if somebody changed or erased the memory first.
-fn was_made<Reply>(outcome: tonic::Result<Reply>) -> Result<bool> {
-    match outcome.map_err(from_status) {
+fn was_made<Reply>(outcome: tonic::Result<tonic::Response<Reply>>) -> Result<bool> {
+    match reply(outcome) {
         Err(error) if matches!(error.kind, ErrorKind::Conflict | ErrorKind::NotFound) => Ok(false),
         outcome => outcome.map(|_| true),
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use scrubjay_core::{Principal, Result, time};
 use scrubjay_proto::{
     convert::timestamp,
-    from_status,
     internal::{EraseRowsRequest, EraseRowsResponse, ScrubRequest},
+    reply,
     v1::{CreateErasureRequest, Erasure},
 };
 use scrubjay_runtime::blocking;
@@ -26,9 +26,8 @@ impl Consolidator {
         let (clients, is_memory) = (self.peers.acting_as(caller), !request.memory_id.is_empty());
         let rows =
             clients.row_erasure().erase_rows(EraseRowsRequest { erasure: Some(request) }).await;
-        let EraseRowsResponse { subject, tables } = rows.map_err(from_status)?.into_inner();
-        let scrubbed = clients.scrubbing().scrub(ScrubRequest {}).await;
-        let scrubbed = scrubbed.map_err(from_status)?.into_inner();
+        let EraseRowsResponse { subject, tables } = reply(rows)?;
+        let scrubbed = reply(clients.scrubbing().scrub(ScrubRequest {}).await)?;
         let count_backups = self.count_backups.clone();
         let backups = blocking(move || count_backups()).await??;
 

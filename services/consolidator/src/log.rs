@@ -6,8 +6,8 @@ use scrubjay_core::{
 };
 use scrubjay_proto::{
     convert::{self, timestamp},
-    from_status,
     internal::{ApplyRequest, Change, change},
+    reply,
     v1::{
         self, GetRunRequest, ListActionsRequest, ListActionsResponse, ListRunsRequest,
         ListRunsResponse, UndoRunRequest,
@@ -87,7 +87,7 @@ impl Consolidator {
             let changes = vec![Change { action: Some(change::Action::Undo(UNDONE_AT_ONCE)) }];
             let request =
                 ApplyRequest { changes, run_id: id.to_string(), ..ApplyRequest::default() };
-            clients.changes().apply(request).await.map_err(from_status)?;
+            reply(clients.changes().apply(request).await)?;
         }
         self.describe(&caller, id).await
     }

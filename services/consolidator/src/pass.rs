@@ -10,8 +10,9 @@ use scrubjay_core::{
     lifecycle::{Act, Deed, Run},
 };
 use scrubjay_proto::{
-    convert, from_status,
+    convert,
     internal::{ApplyRequest, Change, change::Action},
+    reply,
 };
 use scrubjay_runtime::Clients;
 use scrubjay_store::{Reach, Reader};
@@ -101,7 +102,7 @@ impl<'a> Pass<'a> {
         }
         deeds.iter().for_each(|deed| batch.add(Action::Act(convert::action(deed.clone()))));
         let request = ApplyRequest { run_id: self.run.to_string(), ..batch.request };
-        match self.clients(owner).changes().apply(request).await.map_err(from_status) {
+        match reply(self.clients(owner).changes().apply(request).await) {
             Err(error) if matches!(error.kind, ErrorKind::Conflict | ErrorKind::NotFound) => {
                 self.take_back(deeds);
                 Ok(())

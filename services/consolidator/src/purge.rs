@@ -4,8 +4,8 @@ use itertools::Itertools as _;
 use jiff::Timestamp;
 use scrubjay_core::{ErrorKind, Principal, Result, TenantId};
 use scrubjay_proto::{
-    from_status,
     internal::{ApplyRequest, Change, change::Action},
+    reply,
 };
 
 use crate::Consolidator;
@@ -32,7 +32,7 @@ impl Consolidator {
                     ..Default::default()
                 };
                 let clients = self.peers.acting_as(Principal::on_behalf_of(tenant, &owner));
-                match clients.changes().apply(request).await.map_err(from_status) {
+                match reply(clients.changes().apply(request).await) {
                     Ok(_) => purged += count,
                     // Somebody changed or erased one first. The next read shows what is left.
                     Err(error)

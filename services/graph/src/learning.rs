@@ -10,8 +10,8 @@ use scrubjay_core::{
 };
 use scrubjay_prose::Claim;
 use scrubjay_proto::{
-    from_status,
     internal::{ApplyRequest, Change, FindAlikeRequest},
+    reply,
 };
 use scrubjay_runtime::{Clients, Failures, Handler, blocking};
 use scrubjay_store::{Durability, Work};
@@ -128,7 +128,7 @@ async fn find_alike(
         thorough: subjects.iter().filter(|subject| subject.claim.is_some()).map(id).collect(),
         among_peers: false,
     };
-    let found = clients.likeness().find_alike(request).await.map_err(from_status)?.into_inner();
+    let found = reply(clients.likeness().find_alike(request).await)?;
     let mut alike = HashMap::<_, Vec<_>>::default();
     for likeness in found.likenesses {
         alike
@@ -168,7 +168,7 @@ async fn apply(clients: &Clients, proposals: &[Proposal]) -> Result<()> {
         changes: proposals.iter().flat_map(|each| each.changes.clone()).collect(),
         ..ApplyRequest::default()
     };
-    clients.changes().apply(request).await.map(drop).map_err(from_status)
+    reply(clients.changes().apply(request).await).map(drop)
 }
 
 /// No fault of the work, so it does not count towards giving up.

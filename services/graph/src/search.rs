@@ -3,7 +3,7 @@
 use itertools::Itertools as _;
 use scrubjay_core::{MemoryId, Principal, Result, limits};
 use scrubjay_proto::{
-    from_status,
+    reply,
     v1::{RecallRequest, SearchGraphRequest, SearchGraphResponse},
 };
 
@@ -41,15 +41,7 @@ impl Graph {
             scope,
             ..RecallRequest::default()
         };
-        let hits = self
-            .peers
-            .acting_as(caller.clone())
-            .search()
-            .recall(recall)
-            .await
-            .map_err(from_status)?
-            .into_inner()
-            .hits;
+        let hits = reply(self.peers.acting_as(caller.clone()).search().recall(recall).await)?.hits;
         let ids: Vec<MemoryId> =
             hits.iter().filter_map(|hit| Some(hit.memory.as_ref()?.id.parse())).try_collect()?;
 

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, mem, sync::Arc, time::Duration};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use scrubjay_core::{Memory, Principal, Result, TenantId, UserId};
-use scrubjay_proto::{from_status, internal::ReinforceRequest};
+use scrubjay_proto::{internal::ReinforceRequest, reply};
 use scrubjay_runtime::{Peers, Tasks};
 use tokio::time::sleep;
 
@@ -56,7 +56,7 @@ impl Usage {
         request: ReinforceRequest,
     ) -> Result<()> {
         let clients = self.peers.acting_as(Principal::on_behalf_of(tenant, user));
-        clients.changes().reinforce(request).await.map(drop).map_err(from_status)
+        reply(clients.changes().reinforce(request).await).map(drop)
     }
 
     pub(crate) fn keep(&self, caller: (TenantId, UserId), request: ReinforceRequest) {

@@ -7,7 +7,7 @@ use itertools::Itertools as _;
 use scrubjay_core::{Digest, Kind, Memory, MemoryId, Result, State, graph::EntityKey, time};
 use scrubjay_proto::{
     convert::{Enumeration as _, timestamp},
-    from_status,
+    reply,
     v1::{DeleteMemoryRequest, UpdateMemoryRequest},
 };
 use scrubjay_store::{Selection, dreams::is_dreamt};
@@ -108,7 +108,7 @@ impl Dream<'_> {
         }
         let mut ingest = self.clients.ingest();
         let stored = ingest.create_memory(reflection.request(place, author, basis)).await;
-        let id = stored.map_err(from_status)?.into_inner().id;
+        let id = reply(stored)?.id;
         if !self.still_read(&reflection.sources).await? {
             was_made(ingest.delete_memory(DeleteMemoryRequest { id }).await)?;
         }

@@ -6,7 +6,7 @@ mod answer;
 use std::time::Duration;
 
 use scrubjay_core::{CommitmentStatus, Digest, Error, Kind, Memory, Result, text::preview};
-use scrubjay_proto::{from_status, internal::CompleteRequest};
+use scrubjay_proto::{internal::CompleteRequest, reply};
 use scrubjay_runtime::deadline;
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -86,9 +86,9 @@ impl Dream<'_> {
         };
         // The rest of the dream needs time too.
         let patience = PATIENCE.min(deadline::remaining() * 3 / 4);
-        let reply = timeout(patience, self.clients.model().complete(request)).await;
-        let reply = reply.map_err(|_| Error::unavailable("the model took too long"))?;
-        let text = reply.map_err(from_status)?.into_inner().text;
+        let outcome = timeout(patience, self.clients.model().complete(request)).await;
+        let outcome = outcome.map_err(|_| Error::unavailable("the model took too long"))?;
+        let text = reply(outcome)?.text;
         text.map_or(Ok(Vec::new()), |text| answer::read(&text, &dossier.memories))
     }
 

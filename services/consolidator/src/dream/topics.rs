@@ -10,8 +10,8 @@ use scrubjay_core::{
     limits,
 };
 use scrubjay_proto::{
-    from_status,
     internal::{PairTextsRequest, TextPair},
+    reply,
     v1::UpdateMemoryRequest,
 };
 use scrubjay_runtime::blocking;
@@ -95,11 +95,11 @@ impl Dream<'_> {
 
     async fn alike(&self, forms: &[String]) -> Result<Vec<[usize; 2]>> {
         let request = PairTextsRequest { texts: forms.to_vec(), min_cosine: SAME_MEANING };
-        let reply = timeout(PATIENCE, self.clients.meaning().pair_texts(request)).await;
-        let reply = reply.map_err(|_| Error::unavailable("the embedder took too long"))?;
+        let outcome = timeout(PATIENCE, self.clients.meaning().pair_texts(request)).await;
+        let outcome = outcome.map_err(|_| Error::unavailable("the embedder took too long"))?;
         let place = |at: i32| usize::try_from(at).ok().filter(|&at| at < forms.len());
         let places = |pair: &TextPair| Some([place(pair.first)?, place(pair.second)?]);
-        Ok(reply.map_err(from_status)?.get_ref().pairs.iter().filter_map(places).collect())
+        Ok(reply(outcome)?.pairs.iter().filter_map(places).collect())
     }
 
     async fn apply(&self, merges: &Merges, ids: &[MemoryId]) -> Result<usize> {
