@@ -55,6 +55,7 @@ pub(super) fn pool(options: &AnyConnectOptions, size: u32) -> AnyPool {
     AnyPoolOptions::new()
         .max_connections(size)
         .acquire_timeout(CONNECT_TIMEOUT)
+        .after_connect(|connection, _| Box::pin(require_primary(connection)))
         // Beginning a transaction is the test.
         .test_before_acquire(false)
         // The ping follows the rollback of a dropped session. The pool would wait for ever for it.
@@ -65,6 +66,18 @@ pub(super) fn pool(options: &AnyConnectOptions, size: u32) -> AnyPool {
             })
         })
         .connect_lazy_with(options.clone())
+}
+
+/// During a failover the address may lead to a standby. A connection that stayed there would read
+/// old rows, fail every write, and take locks that the primary knows nothing of. Asking once is
+/// enough, since a server becomes a standby only by restarting.
+pub(super) async fn require_primary(connection: &mut AnyConnection) -> sqlx::Result<()> {
+    let query = sqlx::query_scalar("SELECT pg_is_in_recovery()");
+    let is_standby: bool = query.fetch_one(connection).await?;
+    if is_standby {
+        return Err(io::Error::other("the server is a standby").into());
+    }
+    Ok(())
 }
 
 /// A connection outside the pools. Its locks end with it, however it is dropped.

@@ -6,7 +6,10 @@ use scrubjay_core::Result;
 use sqlx::{Executor as _, any::AnyConnectOptions};
 use tokio::{sync::watch, time::sleep};
 
-use super::{connections::connect, lock_key};
+use super::{
+    connections::{connect, require_primary},
+    lock_key,
+};
 use crate::database::fault::answer;
 
 /// How often a leader checks its connection, and a rival tries for the lock.
@@ -37,6 +40,7 @@ async fn compete(
     leading: &watch::Sender<bool>,
 ) -> Result<Infallible> {
     let mut connection = connect(options).await?;
+    answer(PATIENCE, require_primary(&mut connection)).await?;
     answer(PATIENCE, connection.execute(SETTINGS)).await?;
     let try_lock = || sqlx::query_scalar::<_, bool>("SELECT pg_try_advisory_lock($1)").bind(key);
     while !answer(PATIENCE, try_lock().fetch_one(&mut connection)).await? {

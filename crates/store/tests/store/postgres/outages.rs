@@ -54,6 +54,29 @@ async fn a_connection_lost_within_a_transaction_is_an_outage() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
+async fn a_standby_is_an_outage_and_grants_no_lead() {
+    let database = Postgres::create().await;
+    let store = database.open(2).await;
+    // New connections find this function before the server's own.
+    let pose_as_standby = format!(
+        "CREATE FUNCTION public.pg_is_in_recovery() RETURNS boolean LANGUAGE sql RETURN true; \
+         ALTER DATABASE {} SET search_path = public, pg_catalog",
+        database.name,
+    );
+    database.run(&pose_as_standby).await;
+    database.disconnect_stores().await;
+    let mut candidate = Candidate::new(&store, "name");
+    assert_eq!(store.ping().await.unwrap_err().reason, "database_unavailable");
+    assert!(!*candidate.leading.borrow());
+
+    database.run("DROP FUNCTION public.pg_is_in_recovery()").await;
+    candidate.until(true).await;
+    save(&store, &[&memory("after")], &[]).await;
+    assert_eq!(contents(&store, "acme").await, ["after"]);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn a_silent_network_fails_calls_and_the_store_then_recovers() {
     let database = Postgres::create().await;
     let network = Network::to(&database).await;
