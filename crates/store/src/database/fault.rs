@@ -10,10 +10,11 @@ use tokio::time::timeout;
 const SQLITE_OUTAGES: [u32; 3] = [5, 10, 13];
 
 /// Prefixes of SQLSTATE codes.
-const POSTGRES_OUTAGES: [&str; 8] = [
+const POSTGRES_OUTAGES: [&str; 9] = [
     "08",    // The connection failed.
     "25006", // The server is a standby, as during a failover.
     "25P03", // The transaction sat idle for too long.
+    "25P04", // The transaction took too long.
     "40",    // The transaction was rolled back to let another through.
     "53",    // The server is out of disk, memory or connections.
     "55P03", // The wait for a lock was too long.

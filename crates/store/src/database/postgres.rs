@@ -57,6 +57,10 @@ impl Store {
     }
 }
 
+/// Servers before PostgreSQL 17 lack the setting, and would refuse a plain `SET`.
+const NO_TRANSACTION_TIMEOUT: &str =
+    "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'transaction_timeout'";
+
 /// A connection for copying a whole database, which no limit meant for a request may cut short.
 pub(super) async fn connect_for_long(url: &str) -> Result<AnyConnection> {
     const SETTINGS: &str = "SET statement_timeout = 0; SET lock_timeout = 0; SET jit = off; \
@@ -64,6 +68,7 @@ pub(super) async fn connect_for_long(url: &str) -> Result<AnyConnection> {
     let options = connections::parse(url).map_err(|error| error.at("the database URL"))?;
     let mut connection = connections::connect(&options).await?;
     connection.execute(SETTINGS).await.map_err(connections::refusal)?;
+    connection.execute(NO_TRANSACTION_TIMEOUT).await.map_err(connections::refusal)?;
     Ok(connection)
 }
 

@@ -6,6 +6,7 @@ use sqlx::{
 };
 
 use super::{
+    NO_TRANSACTION_TIMEOUT,
     connections::{connect, refusal},
     lock_key, roles,
 };
@@ -48,6 +49,7 @@ pub(super) async fn prepare(
         }
     }
     connection.execute(SETTINGS).await.map_err(refusal)?;
+    connection.execute(NO_TRANSACTION_TIMEOUT).await.map_err(refusal)?;
     // The migrator's own lock would end before the grants, which also fail if made twice at once.
     let lock = sqlx::query("SELECT pg_advisory_lock($1)").bind(lock_key("schema", ""));
     connection.execute(lock).await.map_err(refusal)?;

@@ -77,6 +77,19 @@ async fn a_standby_is_an_outage_and_grants_no_lead() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
+async fn a_transaction_that_the_server_times_out_is_an_outage() {
+    let database = Postgres::create().await;
+    let store = database.open(2).await;
+    let time_out = "CREATE FUNCTION time_out() RETURNS trigger LANGUAGE plpgsql \
+        AS $$ BEGIN RAISE SQLSTATE '25P04'; END $$; \
+        CREATE TRIGGER time_out BEFORE INSERT ON settings EXECUTE FUNCTION time_out()";
+    database.run(time_out).await;
+    let error = store.set_setting("name", "value").await.unwrap_err();
+    assert_eq!(error.reason, "database_unavailable");
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn a_silent_network_fails_calls_and_the_store_then_recovers() {
     let database = Postgres::create().await;
     let network = Network::to(&database).await;
