@@ -2,7 +2,7 @@
 
 use std::{env, fmt::Display, time::Duration};
 
-use reqwest::{StatusCode, redirect::Policy};
+use reqwest::{StatusCode, header::HeaderMap, redirect::Policy};
 use scrubjay_core::{Error, Result};
 use scrubjay_provider::{Pause, Provider, advice, describe};
 use serde::de::DeserializeOwned;
@@ -57,17 +57,23 @@ impl Endpoint {
         let silent =
             |error| Error::unavailable(format!("the {role} did not answer: {}", describe(error)));
         let response = request.send().await.map_err(silent)?;
-        match response.status() {
-            status if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-                let error = Error::unavailable(format!("the {role} answered {status}"));
-                Err(Error { retry_after: self.pause.begin(response.headers()), ..error })
-            }
-            status if !status.is_success() => {
-                Err(self.refused(format!("answered {status}: {}", advice(status))))
-            }
-            _ => serde_json::from_slice(&response.bytes().await.map_err(silent)?)
-                .map_err(|_| self.refused(format!("gave a reply with no {expected} in it"))),
+        let status = response.status();
+        if !status.is_success() {
+            let headers = response.headers().clone();
+            return Err(self.failure(status, &headers, &response.text().await.unwrap_or_default()));
         }
+        serde_json::from_slice(&response.bytes().await.map_err(silent)?)
+            .map_err(|_| self.refused(format!("gave a reply with no {expected} in it")))
+    }
+
+    fn failure(&self, status: StatusCode, headers: &HeaderMap, body: &str) -> Error {
+        let answer = format!("answered {status}");
+        let cause = match status.as_u16() {
+            429 | 500.. => answer,
+            _ => return self.refused(format!("{answer}: {}", advice(status))),
+        };
+        let error = Error::unavailable(format!("the {} {cause}", self.role));
+        Error { retry_after: self.pause.begin(headers, body), ..error }
     }
 
     fn refused(&self, cause: impl Display) -> Error {

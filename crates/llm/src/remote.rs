@@ -76,7 +76,7 @@ impl RemoteModel {
             webc::Error::ResponseFailedStatus { status, body, headers } => {
                 match spoken.after_refusal(status, &body) {
                     Some(plainer) => self.switch(spoken, plainer),
-                    None => failure::answered(status, &body, || self.pause.begin(&headers)),
+                    None => failure::answered(status, &body, || self.pause.begin(&headers, &body)),
                 }
             }
             _ => failure::unreadable(),

@@ -16,7 +16,7 @@ fn headers(name: &'static str, value: &str) -> HeaderMap {
 }
 
 fn wait(name: &'static str, value: &str) -> Option<Duration> {
-    Pause::default().begin(&headers(name, value))
+    Pause::default().begin(&headers(name, value), "")
 }
 
 #[test]
@@ -73,10 +73,23 @@ fn a_wait_is_seconds_milliseconds_or_a_date_and_at_most_an_hour() {
 }
 
 #[test]
+fn gemini_names_its_wait_in_the_body() {
+    let wait = |delay: &str| {
+        let body = format!(r#"{{"error": {{"details": [{{"retryDelay": {delay}}}]}}}}"#);
+        Pause::default().begin(&HeaderMap::new(), &body)
+    };
+    assert_eq!(wait(r#""7.5s""#), Some(Duration::from_millis(7500)));
+    assert_eq!(wait(r#""86400s""#), Some(HOUR));
+    for nonsense in [r#""-1s""#, r#""NaNs""#, r#""7""#, "null"] {
+        assert_eq!(wait(nonsense), None, "{nonsense}");
+    }
+}
+
+#[test]
 fn a_shorter_wait_does_not_end_a_longer_one() {
     let pause = Pause::default();
-    pause.begin(&headers("retry-after", "3600"));
-    pause.begin(&headers("retry-after", "0"));
+    pause.begin(&headers("retry-after", "3600"), "");
+    pause.begin(&headers("retry-after", "0"), "");
     assert!(pause.check("model").unwrap_err().retry_after > Some(HOUR / 2));
 }
 

@@ -101,6 +101,17 @@ async fn no_call_goes_out_while_a_retry_after_stands() {
 }
 
 #[tokio::test]
+async fn geminis_retry_delay_is_a_retry_after() {
+    let server = Server::start(|_| {
+        let busy = json!({ "error": { "code": 429, "details": [{ "retryDelay": "600s" }] } });
+        (StatusCode::TOO_MANY_REQUESTS, Json(busy)).into_response()
+    })
+    .await;
+    let error = server.connect(Gemini, "gemini-embedding-001").await.err().unwrap();
+    assert_eq!(error.retry_after, Some(Duration::from_secs(600)));
+}
+
+#[tokio::test]
 async fn a_provider_or_model_with_no_embeddings_is_refused_unasked() {
     let server = Server::start(openai).await;
     for (provider, cause) in [(Anthropic, "no embedding API"), (Bedrock, "Titan or a Cohere")] {

@@ -87,6 +87,14 @@ async fn no_call_goes_out_while_a_retry_after_stands() {
 }
 
 #[tokio::test]
+async fn geminis_retry_delay_is_a_retry_after() {
+    let busy = json!({"error": {"code": 429, "details": [{"retryDelay": "600s"}]}});
+    let server = Server::answering(429, busy).await;
+    let error = fails(&server.model(Gemini, "m"), UNAVAILABLE, "429").await;
+    assert_eq!(error.retry_after, Some(Duration::from_secs(600)));
+}
+
+#[tokio::test]
 async fn a_refused_connection_is_an_outage() {
     let closed = TcpSocket::new_v4().unwrap();
     closed.bind("127.0.0.1:0".parse().unwrap()).unwrap();
