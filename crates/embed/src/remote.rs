@@ -4,7 +4,7 @@ use std::{env, fmt::Display, time::Duration};
 
 use reqwest::{StatusCode, header::HeaderMap, redirect::Policy};
 use scrubjay_core::{Error, Result};
-use scrubjay_provider::{Pause, Provider, advice, describe};
+use scrubjay_provider::{Pause, Provider, advice, describe, is_quota_spent};
 use serde::de::DeserializeOwned;
 use url::Url;
 
@@ -69,7 +69,15 @@ impl Endpoint {
     fn failure(&self, status: StatusCode, headers: &HeaderMap, body: &str) -> Error {
         let answer = format!("answered {status}");
         let cause = match status.as_u16() {
-            429 | 500.. => answer,
+            // The text is not at fault, so it waits for the credit.
+            _ if is_quota_spent(status, body) => {
+                format!("{answer}: check the key's quota and credit")
+            }
+            // llama.cpp's answer to a text of more tokens than its batch, which no wait cures.
+            500 if body.contains("too large to process") => {
+                return self.refused(format!("{answer}: raise its --ubatch-size to fit the text"));
+            }
+            408 | 429 | 500.. => answer,
             _ => return self.refused(format!("{answer}: {}", advice(status))),
         };
         let error = Error::unavailable(format!("the {} {cause}", self.role));

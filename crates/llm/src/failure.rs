@@ -7,7 +7,7 @@ use scrubjay_core::{
     Error,
     language_model::{FAILED, REFUSED, TIMED_OUT},
 };
-use scrubjay_provider::{advice, describe};
+use scrubjay_provider::{advice, describe, is_quota_spent};
 
 use crate::ROLE;
 
@@ -20,7 +20,7 @@ pub(crate) fn answered(
     let answer = format!("the {ROLE} answered {}", status.as_u16());
     let refused = |advice| Error::invalid(format!("{answer}: {advice}")).because(REFUSED);
     match status.as_u16() {
-        429 if body.contains("insufficient_quota") => refused("check the key's quota and credit"),
+        _ if is_quota_spent(status, body) => refused("check the key's quota and credit"),
         429 | 502 | 503 | 529 => Error { retry_after: pause(), ..Error::unavailable(answer) },
         408 => Error::invalid(answer).because(TIMED_OUT),
         // Bedrock answers 424 when the model itself fails.

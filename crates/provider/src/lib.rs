@@ -4,6 +4,6 @@ mod failure;
 mod pause;
 mod provider;
 
-pub use failure::{advice, describe};
+pub use failure::{advice, describe, is_quota_spent};
 pub use pause::Pause;
 pub use provider::Provider;

@@ -112,6 +112,29 @@ async fn geminis_retry_delay_is_a_retry_after() {
 }
 
 #[tokio::test]
+async fn a_spent_quota_or_a_timeout_is_waited_out_and_an_overlong_text_is_not() {
+    // The query is the answer to give.
+    let server = Server::start(|body| match body["input"][0].as_str().unwrap().split_once('|') {
+        Some((status, said)) => {
+            (status.parse::<StatusCode>().unwrap(), said.to_owned()).into_response()
+        }
+        None => openai(body),
+    })
+    .await;
+    let embedder = server.connect(OpenAi, "small").await.unwrap();
+    for (answer, cause, transient) in [
+        ("429|insufficient_quota", "quota and credit", true),
+        ("408|", "answered 408", true),
+        ("500|", "answered 500", true),
+        ("500|input (992 tokens) is too large to process", "--ubatch-size", false),
+    ] {
+        let error = embedder.embed_query(answer).await.unwrap_err();
+        assert!(error.message.contains(cause), "{error}");
+        assert_eq!(error.is_transient(), transient, "{error}");
+    }
+}
+
+#[tokio::test]
 async fn a_provider_or_model_with_no_embeddings_is_refused_unasked() {
     let server = Server::start(openai).await;
     for (provider, cause) in [(Anthropic, "no embedding API"), (Bedrock, "Titan or a Cohere")] {

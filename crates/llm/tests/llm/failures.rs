@@ -67,8 +67,15 @@ async fn each_status_has_its_reason_after_one_call() {
 
 #[tokio::test]
 async fn a_spent_quota_is_a_refusal() {
-    let server = Server::answering(429, json!({"error": {"code": "insufficient_quota"}})).await;
-    fails(&server.model(OpenAi, "m"), REFUSED, "quota").await;
+    for (provider, status, error) in [
+        (OpenAi, 429, json!({"code": "insufficient_quota"})),
+        (Anthropic, 429, json!({"details": {"error_code": "enforced_spend_limit_reached"}})),
+        (Anthropic, 400, json!({"message": "Your credit balance is too low"})),
+        (Anthropic, 400, json!({"message": "You have reached your specified API usage limits"})),
+    ] {
+        let server = Server::answering(status, json!({"error": error})).await;
+        fails(&server.model(provider, "m"), REFUSED, "quota").await;
+    }
 }
 
 #[tokio::test]
