@@ -92,6 +92,8 @@ impl Dialect {
                 .then_some(ReasoningEffort::Budget(0)),
             // Moves a `<think>` block out of the text.
             normalize_reasoning_content: Some(true),
+            // genai reads neither OpenAI's refusal nor Gemini's reason for blocking a prompt.
+            capture_raw_body: Some(true),
             ..ChatOptions::default()
         };
         (request, options)

@@ -40,6 +40,11 @@ pub(crate) fn unanswered(error: reqwest::Error) -> Error {
     }
 }
 
+pub(crate) fn declined() -> Error {
+    let message = format!("the {ROLE} declined the text: check the provider's content filters");
+    Error::invalid(message).because(REFUSED)
+}
+
 pub(crate) fn unreadable() -> Error {
     Error::invalid(format!("the {ROLE} gave a reply with no text in it")).because(FAILED)
 }

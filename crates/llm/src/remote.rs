@@ -17,6 +17,7 @@ use scrubjay_core::{
     language_model::{Completion, LanguageModel, Prompt},
 };
 use scrubjay_provider::{Pause, Provider};
+use serde_json::Value;
 use tracing::{Dispatch, instrument::WithSubscriber as _};
 use url::Url;
 
@@ -68,8 +69,14 @@ impl RemoteModel {
 
     /// genai's errors quote the prompt and the reply, so none of their words are passed on.
     fn explain(&self, error: genai::Error, spoken: Dialect) -> Error {
-        let genai::Error::WebModelCall { webc_error, .. } = error else {
-            return failure::unreadable();
+        let webc_error = match error {
+            genai::Error::WebModelCall { webc_error, .. } => webc_error,
+            genai::Error::ChatResponseGeneration { response_body, .. }
+                if declines(&response_body) =>
+            {
+                return failure::declined();
+            }
+            _ => return failure::unreadable(),
         };
         match webc_error {
             webc::Error::Reqwest(error) => failure::unanswered(error),
@@ -120,7 +127,21 @@ fn adapter(provider: Provider) -> AdapterKind {
     }
 }
 
+/// Whether a reply's body says that the model, or a filter around it, would not answer.
+fn declines(body: &Value) -> bool {
+    let text = |path: &str| body.pointer(path).and_then(Value::as_str).unwrap_or_default();
+    !text("/choices/0/message/refusal").is_empty()
+        || !text("/promptFeedback/blockReason").is_empty()
+        || matches!(text("/stopReason"), "guardrail_intervened" | "content_filtered")
+}
+
 fn read(response: &ChatResponse) -> Result<Completion> {
+    // Such a reply may have text too: the start of an answer, or the filter's own notice.
+    if matches!(response.stop_reason, Some(StopReason::ContentFilter(_)))
+        || response.captured_raw_body.as_ref().is_some_and(declines)
+    {
+        return Err(failure::declined());
+    }
     let text = match response.tool_calls().first() {
         Some(call) => call.fn_arguments.to_string(),
         None => response.texts().concat(),

@@ -79,6 +79,23 @@ async fn a_spent_quota_is_a_refusal() {
 }
 
 #[tokio::test]
+async fn a_declined_text_is_a_refusal_even_with_part_of_a_reply() {
+    let refusal = json!({"role": "assistant", "content": null, "refusal": INPUT});
+    let notice = json!({"role": "assistant", "content": [{"text": "Blocked."}]});
+    for (provider, reply) in [
+        (OpenAi, openai_reply(r#"{"ci"#, "content_filter")),
+        (OpenAi, json!({"choices": [{"message": refusal, "finish_reason": "stop"}]})),
+        (Anthropic, json!({"content": [], "stop_reason": "refusal", "usage": {}})),
+        (Gemini, json!({"candidates": [{"finishReason": "SAFETY"}]})),
+        (Gemini, json!({"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}})),
+        (Bedrock, json!({"output": {"message": notice}, "stopReason": "guardrail_intervened"})),
+    ] {
+        let server = Server::answering(200, reply).await;
+        fails(&server.model(provider, "m"), REFUSED, "declined").await;
+    }
+}
+
+#[tokio::test]
 async fn no_call_goes_out_while_a_retry_after_stands() {
     let server = Server::answering(429, complaint(OpenAi)).await;
     let model = server.model(OpenAi, "m");

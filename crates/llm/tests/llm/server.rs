@@ -47,7 +47,7 @@ pub(crate) fn settings(url: &str, provider: Provider, model: &str) -> Settings {
 }
 
 pub(crate) fn openai_reply(text: &str, finish_reason: &str) -> Value {
-    let message = json!({"role": "assistant", "content": text});
+    let message = json!({"role": "assistant", "content": text, "refusal": null});
     json!({
         "object": "chat.completion",
         "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
