@@ -130,8 +130,13 @@ impl Embedder for RemoteEmbedder {
 
     async fn embed_passages(&self, passages: Vec<String>) -> Result<Vec<Vector>> {
         let mut vectors = Vec::with_capacity(passages.len());
-        for texts in passages.chunks(self.api.form.texts_per_request()) {
-            vectors.extend(self.embed(texts, Purpose::Passage).await?);
+        let mut most = self.api.form.texts_per_request();
+        while let Some(texts) = passages[vectors.len()..].chunks(most).next() {
+            match self.embed(texts, Purpose::Passage).await {
+                // Some servers take only 32 texts at once, or 10, and each says so in its own way.
+                Err(error) if !error.is_transient() && texts.len() > 1 => most = texts.len() / 2,
+                outcome => vectors.extend(outcome?),
+            }
         }
         Ok(vectors)
     }

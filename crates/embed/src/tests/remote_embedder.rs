@@ -84,6 +84,25 @@ async fn a_model_that_refuses_to_be_told_a_size_is_asked_without() {
 }
 
 #[tokio::test]
+async fn a_refused_batch_is_halved_until_it_is_taken_or_is_one_text() {
+    let server = Server::start(|body| {
+        let inputs = body["input"].as_array().unwrap();
+        if inputs.len() > 10 || inputs.contains(&json!("bad")) {
+            return StatusCode::BAD_REQUEST.into_response();
+        }
+        openai(body)
+    })
+    .await;
+    let embedder = server.connect(OpenAi, "small").await.unwrap();
+    let passages = (1..=70).map(|length| "a".repeat(length)).collect();
+    let expected = (1..=70_u8).map(|length| Vector::quantize(&[1.0, f32::from(length)]));
+    assert_eq!(embedder.embed_passages(passages).await.unwrap(), Vec::from_iter(expected));
+
+    let error = embedder.embed_passages(texts(&["a", "bad", "c"])).await.unwrap_err();
+    assert_eq!(error.reason, "embedder_refused");
+}
+
+#[tokio::test]
 async fn no_call_goes_out_while_a_retry_after_stands() {
     let server = Server::start(|body| match body["input"][0].as_str() {
         Some("q") => (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "600")]).into_response(),
