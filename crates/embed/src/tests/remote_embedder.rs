@@ -48,6 +48,23 @@ async fn gemini_is_sent_a_request_for_each_text() {
 }
 
 #[tokio::test]
+async fn gemini_embedding_2_is_told_the_purpose_in_the_text() {
+    let server = Server::start(|_| ok(json!({ "embeddings": [{ "values": [1, 2] }] }))).await;
+    let embedder = server.connect(Gemini, "gemini-embedding-2").await.unwrap();
+    embedder.embed_query("q").await.unwrap();
+    embedder.embed_passages(texts(&["a"])).await.unwrap();
+    let path = "/v1beta/models/gemini-embedding-2:batchEmbedContents";
+    for text in ["task: search result | query: q", "title: none | text: a"] {
+        let request = json!({
+            "model": "models/gemini-embedding-2",
+            "content": { "parts": [{ "text": text }] },
+            "outputDimensionality": 2,
+        });
+        server.was_sent(path, ("x-goog-api-key", "sesame"), &json!({ "requests": [request] }));
+    }
+}
+
+#[tokio::test]
 async fn each_bedrock_model_is_invoked_in_its_own_form() {
     let cases: [(_, Respond, _); 3] = [
         (

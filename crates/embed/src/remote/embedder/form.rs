@@ -14,7 +14,9 @@ const COHERE_3_CHARACTERS: usize = 2048;
 #[derive(Clone, Copy)]
 pub(super) enum Form {
     OpenAi,
-    Gemini,
+    Gemini1,
+    /// Ignores `taskType`, and reads the purpose from the start of the text.
+    Gemini2,
     Titan,
     Cohere3,
     Cohere4,
@@ -40,7 +42,8 @@ impl Form {
     pub(super) fn of(provider: Provider, model: &str) -> Result<Self> {
         match provider {
             Provider::OpenAi => Ok(Self::OpenAi),
-            Provider::Gemini => Ok(Self::Gemini),
+            Provider::Gemini if model.contains("gemini-embedding-2") => Ok(Self::Gemini2),
+            Provider::Gemini => Ok(Self::Gemini1),
             Provider::Bedrock if model.contains("titan") => Ok(Self::Titan),
             Provider::Bedrock if model.contains("cohere") => {
                 Ok(if model.contains("-v3") { Self::Cohere3 } else { Self::Cohere4 })
@@ -53,7 +56,9 @@ impl Form {
     pub(super) fn url(self, base: &Url, model: &str) -> Url {
         match self {
             Self::OpenAi => with_route(base, "/embeddings"),
-            Self::Gemini => Provider::gemini_url(base, model, "batchEmbedContents"),
+            Self::Gemini1 | Self::Gemini2 => {
+                Provider::gemini_url(base, model, "batchEmbedContents")
+            }
             Self::Titan | Self::Cohere3 | Self::Cohere4 => {
                 Provider::bedrock_url(base, model, "invoke")
             }
@@ -77,17 +82,21 @@ impl Form {
             }
             body
         };
-        let (task_type, input_type) = match purpose {
-            Purpose::Query => ("RETRIEVAL_QUERY", "search_query"),
-            Purpose::Passage => ("RETRIEVAL_DOCUMENT", "search_document"),
+        let (task_type, prefix, input_type) = match purpose {
+            Purpose::Query => ("RETRIEVAL_QUERY", "task: search result | query: ", "search_query"),
+            Purpose::Passage => ("RETRIEVAL_DOCUMENT", "title: none | text: ", "search_document"),
         };
         match self {
             Self::OpenAi => sized(json!({ "model": model, "input": texts }), "dimensions"),
-            Self::Gemini => {
+            Self::Gemini1 | Self::Gemini2 => {
                 let model = format!("models/{}", model.trim_start_matches("models/"));
-                let request = |text| {
-                    let content = json!({ "parts": [{ "text": text }] });
-                    let body = json!({ "model": model, "content": content, "taskType": task_type });
+                let content = |text: &str| json!({ "parts": [{ "text": text }] });
+                let request = |text: &String| {
+                    let body = if matches!(self, Self::Gemini2) {
+                        json!({ "model": model, "content": content(&format!("{prefix}{text}")) })
+                    } else {
+                        json!({ "model": model, "content": content(text), "taskType": task_type })
+                    };
                     sized(body, "outputDimensionality")
                 };
                 json!({ "requests": Value::from_iter(texts.iter().map(request)) })
