@@ -59,7 +59,8 @@ impl Scraper {
         let root = endpoint.path().trim_end_matches('/').trim_end_matches("/v2");
         endpoint.set_path(&format!("{root}/v2/scrape"));
         let client = http::client().timeout(TIMEOUT).build().map_err(Error::internal)?;
-        Ok(Self { client, endpoint, key })
+        // A key read from a file often ends with a line break.
+        Ok(Self { client, endpoint, key: key.trim().to_owned() })
     }
 
     pub(crate) async fn scrape(&self, url: &Url) -> Result<Page> {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::{Server, settings};
 
 async fn through(api: &Server, server: &Server) -> Site {
-    let firecrawl = Some(Firecrawl { url: api.root.clone(), key: "fc-test".into() });
+    let firecrawl = Some(Firecrawl { url: api.root.clone(), key: "fc-test\n".into() });
     let crawler = Crawler::new(Settings { firecrawl, ..settings() }).unwrap();
     crawler.site(&server.url("/docs/")).await.unwrap()
 }
