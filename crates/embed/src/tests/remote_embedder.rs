@@ -48,6 +48,23 @@ async fn gemini_is_sent_a_request_for_each_text() {
 }
 
 #[tokio::test]
+async fn gemini_embedding_2_is_told_the_purpose_in_the_text() {
+    let server = Server::start(|_| ok(json!({ "embeddings": [{ "values": [1, 2] }] }))).await;
+    let embedder = server.connect(Gemini, "gemini-embedding-2").await.unwrap();
+    embedder.embed_query("q").await.unwrap();
+    embedder.embed_passages(texts(&["a"])).await.unwrap();
+    let path = "/v1beta/models/gemini-embedding-2:batchEmbedContents";
+    for text in ["task: search result | query: q", "title: none | text: a"] {
+        let request = json!({
+            "model": "models/gemini-embedding-2",
+            "content": { "parts": [{ "text": text }] },
+            "outputDimensionality": 2,
+        });
+        server.was_sent(path, ("x-goog-api-key", "sesame"), &json!({ "requests": [request] }));
+    }
+}
+
+#[tokio::test]
 async fn each_bedrock_model_is_invoked_in_its_own_form() {
     let cases: [(_, Respond, _); 3] = [
         (
@@ -84,6 +101,25 @@ async fn a_model_that_refuses_to_be_told_a_size_is_asked_without() {
 }
 
 #[tokio::test]
+async fn a_refused_batch_is_halved_until_it_is_taken_or_is_one_text() {
+    let server = Server::start(|body| {
+        let inputs = body["input"].as_array().unwrap();
+        if inputs.len() > 10 || inputs.contains(&json!("bad")) {
+            return StatusCode::BAD_REQUEST.into_response();
+        }
+        openai(body)
+    })
+    .await;
+    let embedder = server.connect(OpenAi, "small").await.unwrap();
+    let passages = (1..=70).map(|length| "a".repeat(length)).collect();
+    let expected = (1..=70_u8).map(|length| Vector::quantize(&[1.0, f32::from(length)]));
+    assert_eq!(embedder.embed_passages(passages).await.unwrap(), Vec::from_iter(expected));
+
+    let error = embedder.embed_passages(texts(&["a", "bad", "c"])).await.unwrap_err();
+    assert_eq!(error.reason, "embedder_refused");
+}
+
+#[tokio::test]
 async fn no_call_goes_out_while_a_retry_after_stands() {
     let server = Server::start(|body| match body["input"][0].as_str() {
         Some("q") => (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "600")]).into_response(),
@@ -98,6 +134,40 @@ async fn no_call_goes_out_while_a_retry_after_stands() {
     let error = embedder.embed_passages(texts(&["a"])).await.unwrap_err();
     assert!(error.is_transient() && error.retry_after.is_some(), "{error}");
     assert_eq!(server.requests.lock().len(), calls);
+}
+
+#[tokio::test]
+async fn geminis_retry_delay_is_a_retry_after() {
+    let server = Server::start(|_| {
+        let busy = json!({ "error": { "code": 429, "details": [{ "retryDelay": "600s" }] } });
+        (StatusCode::TOO_MANY_REQUESTS, Json(busy)).into_response()
+    })
+    .await;
+    let error = server.connect(Gemini, "gemini-embedding-001").await.err().unwrap();
+    assert_eq!(error.retry_after, Some(Duration::from_secs(600)));
+}
+
+#[tokio::test]
+async fn a_spent_quota_or_a_timeout_is_waited_out_and_an_overlong_text_is_not() {
+    // The query is the answer to give.
+    let server = Server::start(|body| match body["input"][0].as_str().unwrap().split_once('|') {
+        Some((status, said)) => {
+            (status.parse::<StatusCode>().unwrap(), said.to_owned()).into_response()
+        }
+        None => openai(body),
+    })
+    .await;
+    let embedder = server.connect(OpenAi, "small").await.unwrap();
+    for (answer, cause, transient) in [
+        ("429|insufficient_quota", "quota and credit", true),
+        ("408|", "answered 408", true),
+        ("500|", "answered 500", true),
+        ("500|input (992 tokens) is too large to process", "--ubatch-size", false),
+    ] {
+        let error = embedder.embed_query(answer).await.unwrap_err();
+        assert!(error.message.contains(cause), "{error}");
+        assert_eq!(error.is_transient(), transient, "{error}");
+    }
 }
 
 #[tokio::test]

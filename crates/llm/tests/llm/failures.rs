@@ -67,8 +67,32 @@ async fn each_status_has_its_reason_after_one_call() {
 
 #[tokio::test]
 async fn a_spent_quota_is_a_refusal() {
-    let server = Server::answering(429, json!({"error": {"code": "insufficient_quota"}})).await;
-    fails(&server.model(OpenAi, "m"), REFUSED, "quota").await;
+    for (provider, status, error) in [
+        (OpenAi, 429, json!({"code": "insufficient_quota"})),
+        (Anthropic, 429, json!({"details": {"error_code": "enforced_spend_limit_reached"}})),
+        (Anthropic, 400, json!({"message": "Your credit balance is too low"})),
+        (Anthropic, 400, json!({"message": "You have reached your specified API usage limits"})),
+    ] {
+        let server = Server::answering(status, json!({"error": error})).await;
+        fails(&server.model(provider, "m"), REFUSED, "quota").await;
+    }
+}
+
+#[tokio::test]
+async fn a_declined_text_is_a_refusal_even_with_part_of_a_reply() {
+    let refusal = json!({"role": "assistant", "content": null, "refusal": INPUT});
+    let notice = json!({"role": "assistant", "content": [{"text": "Blocked."}]});
+    for (provider, reply) in [
+        (OpenAi, openai_reply(r#"{"ci"#, "content_filter")),
+        (OpenAi, json!({"choices": [{"message": refusal, "finish_reason": "stop"}]})),
+        (Anthropic, json!({"content": [], "stop_reason": "refusal", "usage": {}})),
+        (Gemini, json!({"candidates": [{"finishReason": "SAFETY"}]})),
+        (Gemini, json!({"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}})),
+        (Bedrock, json!({"output": {"message": notice}, "stopReason": "guardrail_intervened"})),
+    ] {
+        let server = Server::answering(200, reply).await;
+        fails(&server.model(provider, "m"), REFUSED, "declined").await;
+    }
 }
 
 #[tokio::test]
@@ -84,6 +108,14 @@ async fn no_call_goes_out_while_a_retry_after_stands() {
     let rest = fails(&model, UNAVAILABLE, "pause").await.retry_after.unwrap();
     assert!((wait / 2..=wait).contains(&rest));
     assert_eq!(server.calls(), 2);
+}
+
+#[tokio::test]
+async fn geminis_retry_delay_is_a_retry_after() {
+    let busy = json!({"error": {"code": 429, "details": [{"retryDelay": "600s"}]}});
+    let server = Server::answering(429, busy).await;
+    let error = fails(&server.model(Gemini, "m"), UNAVAILABLE, "429").await;
+    assert_eq!(error.retry_after, Some(Duration::from_secs(600)));
 }
 
 #[tokio::test]
