@@ -6,7 +6,7 @@ use http_body_util::{BodyExt as _, Full};
 use prost::Message as _;
 use reqwest::Method;
 use scrubjay_gateway::Profile;
-use scrubjay_proto::json::{read_as, shape};
+use scrubjay_proto::json::{as_text, read_as, shape};
 use serde_json::{Value, json};
 use tonic::{Code, Status, body::Body};
 use tower::ServiceExt as _;
@@ -145,15 +145,14 @@ async fn over_grpc(caller: &User, name: &str, arguments: Value) -> Answer {
 
 async fn over_rest(caller: &User, method: &Method, pattern: &str, arguments: Value) -> Answer {
     let Value::Object(mut fields) = arguments else { panic!("arguments are an object") };
-    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let segment = |part: &str| match part.strip_prefix('{').and_then(|name| name.strip_suffix('}'))
     {
-        Some(name) => plain(&fields.remove(name).expect(name)),
+        Some(name) => as_text(&fields.remove(name).expect(name)),
         None => part.to_owned(),
     };
     let path = Vec::from_iter(pattern.split('/').map(segment)).join("/");
     let pairs = |fields: &serde_json::Map<_, _>| {
-        Vec::from_iter(fields.iter().map(|(name, value)| (String::clone(name), plain(value))))
+        Vec::from_iter(fields.iter().map(|(name, value)| (String::clone(name), as_text(value))))
     };
     let mut request = caller.request(method.clone(), &path);
     if let Some(Value::Object(query)) = fields.remove("?") {

@@ -110,6 +110,7 @@ async fn a_bad_citation_is_refused() {
         (json!({"paths": ["src"]}), "needs source.commit"),
         (json!({"commit": UNKNOWN, "paths": vec!["src"; 33]}), "the limit is 32"),
         (at_path(&"a".repeat(1_001)), "the limit is 1000"),
+        (at_path(&"語".repeat(900)), "the limit is 2500"),
         (at_path("/srv/hive"), "not relative"),
         (at_path(r"C:\hive"), "not relative"),
         (at_path("../kiln"), "leads out"),

@@ -25,7 +25,9 @@ async fn an_agent_takes_a_task_from_start_to_finish() {
         "Released 1."
     );
     call(json!({"action": "note", "id": "a", "text": "Cone six"})).await.ok();
-    let shown = call(json!({"action": "show", "id": "a"})).await.ok();
+    let shown = call(json!({"action": "show", "id": "a"})).await;
+    assert!(shown.data()["events"].to_string().contains("Cone six"));
+    let shown = shown.ok();
     for part in [r#""Fire\nthe kiln""#, "in_progress version 1", r#"lock "shelf""#, "Cone six"] {
         assert!(shown.contains(part), "{shown}");
     }
@@ -33,7 +35,10 @@ async fn an_agent_takes_a_task_from_start_to_finish() {
     call(json!({"action": "move", "id": "a", "status": "done", "version": 1})).await.ok();
     assert!(held_paths(&ilse).await.is_empty());
     let listed = call(json!({"action": "list", "status": "todo"})).await;
-    assert_eq!(listed.data()["tasks"], json!([{"id": "b", "status": "todo", "version": 0}]));
+    assert_eq!(
+        listed.data()["tasks"],
+        json!([{"id": "b", "title": "Unload", "status": "todo", "version": 0}])
+    );
     call(json!({"action": "list", "paths": ["kiln"]})).await.refused("takes no paths");
     call(json!({"action": "burn"})).await.refused("must be one of");
 }

@@ -39,7 +39,8 @@ pub(crate) fn read(
     }
     let mut memory: Memory = json::from_value(memory)?;
     let given = metadata.into_iter().filter(|(_, value)| !value.is_null());
-    memory.metadata = given.map(|(name, value)| (name, text(&value).trim().to_owned())).collect();
+    memory.metadata =
+        given.map(|(name, value)| (name, json::as_text(&value).trim().to_owned())).collect();
     Ok(memory)
 }
 
@@ -49,7 +50,7 @@ fn place(
     value: &Value,
     mut read_time: impl FnMut(&str) -> Result<Timestamp>,
 ) -> Result<Option<(&'static str, Value)>> {
-    let whole = text(value);
+    let whole = json::as_text(value);
     let (field, trimmed) = (column.field, whole.trim());
     let word = || trimmed.to_lowercase();
     let is_absent = || ["null", "none", "n/a", "na", "nan", "-", "\\n"].contains(&word().as_str());
@@ -108,10 +109,6 @@ fn set(memory: &mut Value, field: &str, value: Value) {
     }
 }
 
-pub(crate) fn text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
-}
-
 fn number(text: &str) -> Option<f64> {
     let (digits, scale) = text.strip_suffix('%').map_or((text, 1.0), |digits| (digits, 100.0));
     let number: f64 = digits.trim().replace(',', ".").parse().ok()?;
@@ -127,9 +124,9 @@ fn flag(word: &str) -> Option<bool> {
 }
 
 fn list(value: &Value) -> Vec<String> {
-    let whole = text(value);
+    let whole = json::as_text(value);
     if let Ok(items) = serde_json::from_str::<Vec<Value>>(&whole) {
-        return items.iter().filter(|item| !item.is_null()).map(text).collect();
+        return items.iter().filter(|item| !item.is_null()).map(json::as_text).collect();
     }
     // Python prints a list as ['a', 'b'].
     let bracketed = whole.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));

@@ -11,6 +11,7 @@ use scrubjay_core::{
     lifecycle::Fading,
     task::{LockPath, TaskId, TaskStatus},
 };
+use serde::Serialize;
 use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::Query};
 
 use crate::{Cause, JobRole, database::Dialect};
@@ -22,6 +23,11 @@ macro_rules! sql {
     };
 }
 pub(crate) use sql;
+
+/// A value for a column that holds JSON.
+pub(crate) fn json(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(Error::internal)
+}
 
 /// Both databases take at least 32,766 values a statement.
 pub(crate) const ROWS_PER_STATEMENT: usize = 500;

@@ -17,7 +17,7 @@ pub(super) fn tool() -> Tool {
     Tool {
         name: "learn",
         description: "Add a url or a document to a knowledge base, for recall.",
-        effect: Effect::Adds,
+        effect: Effect::Fetches,
         parameters: Parameters::default()
             .fields::<LearnRequest>(&[
                 ("name", "The base"),

@@ -24,6 +24,8 @@ pub(crate) struct Tool<Run = fn(Clients, Arguments) -> BoxFuture<'static, Result
 pub(crate) enum Effect {
     Reads,
     Adds,
+    /// Adds what it reads from an address that the caller names.
+    Fetches,
     Alters,
 }
 
@@ -33,6 +35,7 @@ impl<Run> Tool<Run> {
         let hints = match self.effect {
             Effect::Reads => hints.read_only(true),
             Effect::Adds => hints.destructive(false),
+            Effect::Fetches => hints.destructive(false).open_world(true),
             Effect::Alters => hints.destructive(true),
         };
         model::Tool::new(self.name, self.description, self.parameters.schema()).annotate(hints)
@@ -158,7 +161,7 @@ impl Arguments {
     }
 }
 
-/// The same answer twice: as text for a model, and as data for a program.
+/// The same answer twice, as text and as data. Some clients show their model only the data.
 pub(crate) struct Reply {
     pub(crate) text: String,
     pub(crate) data: Value,

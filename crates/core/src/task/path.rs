@@ -5,6 +5,8 @@ use std::fmt;
 use crate::{Error, Result, limits, text::preview};
 
 const MAX_CHARS: usize = 1_000;
+/// PostgreSQL indexes no row of over 2,704 bytes.
+const MAX_BYTES: usize = 2_500;
 const ROOT: &str = "/";
 const HERE: &str = ".";
 
@@ -16,6 +18,7 @@ impl LockPath {
     /// Gives `None` for a blank.
     pub fn read(text: &str) -> Result<Option<Self>> {
         limits::check_text("a path", text, MAX_CHARS)?;
+        limits::check("a path", text.len(), MAX_BYTES, "bytes")?;
         let text = text.trim();
         if text.is_empty() {
             return Ok(None);

@@ -2,7 +2,7 @@
 //! structured export.
 
 use scrubjay_core::Result;
-use scrubjay_proto::v1::Memory;
+use scrubjay_proto::{json::as_text, v1::Memory};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ use super::{Format, mcp_memory::stating};
 use crate::{
     Place,
     input::Input,
-    json, record,
+    json,
     sink::{Sink, plain_memory},
 };
 
@@ -71,7 +71,7 @@ fn structured(place: &Place, label: &str, value: &Value, sink: &mut Sink) -> Res
             structured(place, format!("{label} {}", name.replace('_', " ")).trim(), value, sink)
         }),
         _ => {
-            let memory = plain_memory(format!("{label}: {}", record::text(value)));
+            let memory = plain_memory(format!("{label}: {}", as_text(value)));
             sink.memory(place.clone(), Ok(signed(memory)))
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use scrubjay_core::{Error, Result, lifecycle::Settings};
 use scrubjay_proto::{
-    json::from_value,
+    json::{as_text, from_value},
     v1::{ImportedMemory, ImportedSetting, Link, Memory, import_row::Item},
 };
 use serde::Deserialize;
@@ -105,7 +105,7 @@ fn link(value: Value, former_ids: &FormerIds) -> Result<Option<Item>> {
 pub(super) fn settings(place: &Place, key: &str, value: Value, sink: &mut Sink) -> Result<()> {
     Settings::leaves(key, value).into_iter().try_for_each(|(key, value)| {
         // No setting is a string, so one holds JSON.
-        let setting = ImportedSetting { key, value: crate::record::text(&value) };
+        let setting = ImportedSetting { key, value: as_text(&value) };
         sink.item(place.clone(), Ok(Item::Setting(setting)))
     })
 }

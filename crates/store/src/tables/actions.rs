@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Error, MemoryId, Result, RunId, TenantId, UserId,
+    MemoryId, Result, RunId, TenantId, UserId,
     graph::Link,
     lifecycle::{Deed, Tally},
 };
@@ -12,7 +12,7 @@ use uuid::Uuid;
 use crate::{
     Reader, Writer,
     row::Row,
-    sql::{Sql, sql},
+    sql::{Sql, json, sql},
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -140,10 +140,6 @@ impl Writer {
         );
         self.session.execute(statement).await.map(drop)
     }
-}
-
-fn json(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(Error::internal)
 }
 
 fn select(tenant: &TenantId, rest: Sql) -> Sql {

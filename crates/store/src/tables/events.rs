@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use scrubjay_core::{
-    Error, EventId, ProjectId, Result, UserId,
+    EventId, ProjectId, Result, UserId,
     activity::{Event, KEPT_FOR},
     bus::Step,
 };
@@ -10,7 +10,7 @@ use scrubjay_core::{
 use crate::{
     Reader, Writer,
     row::Row,
-    sql::{Sql, sql},
+    sql::{Sql, json, sql},
 };
 
 /// Some of one user's events.
@@ -124,7 +124,7 @@ impl Writer {
             event.occurred_at,
             event.recorded_at,
             event.scene.screenshot.is_some(),
-            serde_json::to_string(&event.scene).map_err(Error::internal)?,
+            json(&event.scene)?,
         );
         self.session.execute(statement).await.map(drop)
     }

@@ -1,8 +1,12 @@
 //! Each user's time zone and deny rules.
 
-use scrubjay_core::{Error, Result, UserId, activity::Habits};
+use scrubjay_core::{Result, UserId, activity::Habits};
 
-use crate::{Reader, Writer, row::Row, sql::sql};
+use crate::{
+    Reader, Writer,
+    row::Row,
+    sql::{json, sql},
+};
 
 impl Reader {
     pub async fn habits(&mut self, user: &UserId) -> Result<Habits> {
@@ -20,7 +24,7 @@ impl Writer {
              ON CONFLICT (tenant, owner) DO UPDATE SET body = excluded.body",
             &self.tenant,
             user,
-            serde_json::to_string(habits).map_err(Error::internal)?,
+            json(habits)?,
         );
         self.session.execute(statement).await.map(drop)
     }

@@ -7,7 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use crate::{
     Reader, Work, Writer,
     row::Row,
-    sql::{Sql, sql},
+    sql::{Sql, json, sql},
 };
 
 /// `Progress` is the runner's own, and must hold no memory's text.
@@ -138,7 +138,7 @@ impl Writer {
             &job.owner,
             job.created_at,
             finished_at,
-            serde_json::to_string(&job.progress).map_err(Error::internal)?,
+            json(&job.progress)?,
         );
         self.session.execute(statement).await.map(drop)
     }

@@ -3,9 +3,7 @@
 mod frontier;
 
 use jiff::Timestamp;
-use scrubjay_core::{
-    Error, Facet, Filter, JobId, Kind, Principal, ProjectId, Result, UserId, Visibility,
-};
+use scrubjay_core::{Facet, Filter, JobId, Kind, Principal, ProjectId, Result, UserId, Visibility};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -14,7 +12,7 @@ use super::access::Viewer;
 use crate::{
     Reader, Selection, Writer,
     row::Row,
-    sql::{Sql, sql},
+    sql::{Sql, json, sql},
 };
 
 /// It is stored as JSON, so a new field needs a default.
@@ -110,7 +108,7 @@ impl Writer {
             &base.name,
             base.visibility,
             base.project.as_ref().map_or("", ProjectId::as_str),
-            serde_json::to_string(base).map_err(Error::internal)?,
+            json(base)?,
         );
         self.session.execute(statement).await.map(drop)
     }

@@ -6,7 +6,7 @@ use scrubjay_core::{Memory, MemoryId, Result, Visibility};
 use super::{accounts::Weighing, selection::tag_column};
 use crate::{
     Writer,
-    sql::{Sql, sql},
+    sql::{Sql, json, sql},
 };
 
 impl Writer {
@@ -120,7 +120,7 @@ fn edited_values(memory: &Memory) -> Result<Sql> {
         body.expires_at,
         body.archived,
         body.pinned,
-        Sql::json(body)?,
+        json(body)?,
         retention.fading,
         retention.stability,
         retention.recall_count,

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
-use scrubjay_core::{Error, Result, UserId, lifecycle::Settings};
+use scrubjay_core::{Result, UserId, lifecycle::Settings};
 use serde_json::Value;
 
 use crate::{
     Reader, Store, Writer,
-    sql::{Sql, sql},
+    sql::{Sql, json, sql},
 };
 
 const SERVER_DEFAULTS: &str = "life cycle";
@@ -36,10 +36,10 @@ impl Preferences {
 impl Store {
     /// Keeps the server's settings where every role finds them. Says whether they changed.
     pub async fn set_lifecycle_defaults(&self, leaves: &BTreeMap<String, Value>) -> Result<bool> {
-        let json = serde_json::to_string(leaves).map_err(Error::internal)?;
-        let is_new = self.setting(SERVER_DEFAULTS).await?.as_deref().unwrap_or("{}") != json;
+        let stored = json(leaves)?;
+        let is_new = self.setting(SERVER_DEFAULTS).await?.as_deref().unwrap_or("{}") != stored;
         if is_new {
-            self.set_setting(SERVER_DEFAULTS, &json).await?;
+            self.set_setting(SERVER_DEFAULTS, &stored).await?;
         }
         Ok(is_new)
     }

@@ -13,7 +13,7 @@ use super::memories;
 use crate::{
     Durability, Reader, Store, Writer,
     row::Row,
-    sql::{Sql, sql},
+    sql::{Sql, json, sql},
 };
 
 /// A memory's vectors, and the text that they were made from.
@@ -44,7 +44,7 @@ impl Store {
     /// there is none yet, and of two replicas that offer one at once, both get the same.
     pub async fn first_probe(&self, model: &Model, offered: &Vector) -> Result<Vector> {
         let name = format!("probe of {model}");
-        let offered = serde_json::to_string(offered).map_err(Error::internal)?;
+        let offered = json(offered)?;
         let mut session = self.write_across(Durability::Synced).await?;
         let statement = sql!(
             "INSERT INTO settings (name, value) VALUES (?, ?) ON CONFLICT (name) DO NOTHING",

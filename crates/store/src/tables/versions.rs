@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use scrubjay_core::{Error, Memory, MemoryId, Principal, Result};
+use scrubjay_core::{Memory, MemoryId, Principal, Result};
 
 use crate::{
     Reader, Writer,
     row::Row,
-    sql::{Sql, sql},
+    sql::{Sql, json, sql},
 };
 
 impl Reader {
@@ -73,7 +73,7 @@ impl Writer {
     pub async fn keep_versions(&mut self, earlier: &[Memory]) -> Result<()> {
         let (mut rows, mut bytes) = (Vec::new(), HashMap::new());
         for Memory { id, owner, version, updated_at, body, .. } in earlier {
-            let body = serde_json::to_string(body).map_err(Error::internal)?;
+            let body = json(body)?;
             *bytes.entry(owner).or_default() += body.len();
             rows.push(sql!("(?, ?, ?, ?, ?)", &self.tenant, id, *version, *updated_at, body));
         }

@@ -27,7 +27,9 @@ pub(super) fn page(ListTasksResponse { tasks, next_page_token }: ListTasksRespon
         let truncated = cut || !next_page_token.is_empty();
         let opening = if tasks.is_empty() { "No tasks." } else { CAUTION };
         let ending = truncated.then(|| "There are more: narrow by status or project.".to_owned());
-        let brief = |task: &Task| json!({"id": task.id, "status": status(task), "version": task.version});
+        let brief = |task: &Task| {
+            json!({"id": task.id, "title": task.title, "status": status(task), "version": task.version})
+        };
         Reply {
             text: [opening.to_owned()].into_iter().chain(tasks.iter().map(line)).chain(ending).join("\n"),
             data: json!({"tasks": Value::from_iter(tasks.iter().map(brief)), "truncated": truncated}),
@@ -43,6 +45,7 @@ pub(super) fn task(task: &Task, locks: &[Lock], events: &[TaskEvent]) -> Reply {
         data: json!({
             "task": json::to_value(task),
             "locks": Value::from_iter(locks.iter().map(json::to_value)),
+            "events": Value::from_iter(events.iter().map(event)),
         }),
     }
 }
