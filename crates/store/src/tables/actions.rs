@@ -75,8 +75,8 @@ impl Reader {
     }
 
     pub async fn undone_actions(&mut self, ids: &[MemoryId]) -> Result<Vec<Action>> {
-        let tenant = self.tenant.clone();
-        let query = |ids| select(&tenant, sql!("memory_id IN ? AND undone_at IS NOT NULL", ids));
+        let tenant = &self.tenant;
+        let query = |ids| select(tenant, sql!("memory_id IN ? AND undone_at IS NOT NULL", ids));
         self.session.fetch_by(ids, query, read).await
     }
 

@@ -7,11 +7,7 @@ use scrubjay_core::{
     graph::{Entity, EntityKey},
 };
 
-use super::access::Viewer;
-use super::{
-    memories::{read, select},
-    selection::walks_tenant,
-};
+use super::{access::Viewer, memories::select, selection::walks_tenant};
 use crate::{
     Reader, Selection,
     row::Row,
@@ -104,13 +100,13 @@ impl Reader {
         selection: &Selection,
         topics: &[EntityKey],
     ) -> Result<Vec<Naming>> {
-        let tenant = self.tenant.clone();
+        let tenant = &self.tenant;
         let query = |topics| {
             sql!(
                 "SELECT x.memory_id, x.name, m.visibility FROM mentions x CROSS JOIN memories m \
                  WHERE x.tenant = ? AND x.entity IN ? AND x.name <> '' AND x.type = ? \
                  AND m.tenant = x.tenant AND m.id = x.memory_id AND ?",
-                &tenant,
+                tenant,
                 topics,
                 Entity::TOPIC,
                 selection.condition(),
@@ -126,17 +122,17 @@ impl Reader {
 
     /// The reflections, of any owner and in any state, that dreams drew from these memories.
     pub async fn dreamt_from(&mut self, sources: &[Memory], now: Timestamp) -> Result<Vec<Memory>> {
-        let (tenant, mut found) = (self.tenant.clone(), Vec::new());
+        let mut found = Vec::new();
         let sources = sources.iter().filter(|source| is_citable(source)).collect_vec();
         for sources in sources.chunks(SOURCES_PER_STATEMENT) {
             let query = sql!(
                 "? AND m.kind = ? AND ? AND ?",
-                select(&tenant, &Viewer::owner(), now),
+                select(&self.tenant, &Viewer::owner(), now),
                 Kind::Reflection,
                 walks_tenant(),
                 may_cite(sources),
             );
-            let mut reflections = self.session.fetch(query, |row| read(&tenant, row)).await?;
+            let mut reflections = self.fetch_memories(query).await?;
             reflections.retain(|each| {
                 let cited = &each.body.source.derived_from;
                 is_dreamt(each) && sources.iter().any(|source| cited.contains(&source.id))

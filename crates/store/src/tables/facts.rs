@@ -20,12 +20,12 @@ pub struct StoredFact {
 impl Reader {
     /// What these memories state, newest memory first. Access is the caller's to check.
     pub async fn facts_in(&mut self, ids: &[MemoryId]) -> Result<Vec<StoredFact>> {
-        let tenant = self.tenant.clone();
+        let tenant = &self.tenant;
         let query = |ids| {
             sql!(
                 "SELECT memory_id, subject, relation, object, valid_from, valid_to FROM facts \
                  WHERE tenant = ? AND memory_id IN ? ORDER BY memory_id DESC, position",
-                &tenant,
+                tenant,
                 ids,
             )
         };

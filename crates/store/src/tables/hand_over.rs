@@ -3,11 +3,7 @@
 use jiff::Timestamp;
 use scrubjay_core::{Memory, MemoryId, ProjectId, Result, UserId};
 
-use super::{
-    access::Viewer,
-    accounts::Weighing,
-    memories::{read, select},
-};
+use super::{access::Viewer, accounts::Weighing, memories::select, selection::walks_tenant};
 use crate::{
     Writer,
     knowledge::Base,
@@ -25,16 +21,15 @@ impl Writer {
         limit: usize,
         now: Timestamp,
     ) -> Result<Vec<Memory>> {
-        let tenant = self.tenant.clone();
         let query = sql!(
             "? AND ? AND ? AND m.id > ? ORDER BY m.id LIMIT ?",
-            select(&tenant, &Viewer::owner(), now),
-            super::selection::walks_tenant(),
+            select(&self.tenant, &Viewer::owner(), now),
+            walks_tenant(),
             shared_by(owner, project),
             after.map(|id| id.to_string()).unwrap_or_default(),
             limit,
         );
-        self.session.fetch(query, |row| read(&tenant, row)).await
+        self.fetch_memories(query).await
     }
 
     pub async fn bases_shared_by(

@@ -78,11 +78,11 @@ impl Reader {
 
     /// Those of `ids` that a job has taken as sources, each with that job.
     pub async fn jobs_reading(&mut self, ids: &[MemoryId]) -> Result<Vec<(MemoryId, JobId)>> {
-        let tenant = self.tenant.clone();
+        let tenant = &self.tenant;
         let query = |ids| {
             sql!(
                 "SELECT memory_id, job_id FROM job_memories WHERE tenant = ? AND memory_id IN ? AND role = ?",
-                &tenant,
+                tenant,
                 ids,
                 JobRole::Source,
             )

@@ -24,13 +24,13 @@ impl Reader {
 
     /// The same with supersessions, each once, strongest first.
     pub async fn ties(&mut self, ids: &[MemoryId]) -> Result<Vec<Tie>> {
-        let tenant = self.tenant.clone();
+        let tenant = &self.tenant;
         let query = |ids: Sql| {
             let links = [sql!("x.source_id"), sql!("x.target_id")].map(|end| {
                 sql!(
                     "SELECT ?, x.inferred, x.created_at FROM links x WHERE x.tenant = ? AND ? IN ? AND x.settled = 0",
                     columns(),
-                    &tenant,
+                    tenant,
                     end,
                     ids.clone(),
                 )
@@ -39,7 +39,7 @@ impl Reader {
                 sql!(
                     "SELECT new_id, old_id, 'supersedes', strength, CASE cause WHEN 'inferred' THEN 1 ELSE 0 END, \
                         recorded_at FROM supersessions WHERE tenant = ? AND ? IN ? AND undone_at IS NULL",
-                    &tenant,
+                    tenant,
                     end,
                     ids.clone(),
                 )
@@ -61,13 +61,13 @@ impl Reader {
     }
 
     async fn touching(&mut self, ids: &[MemoryId], condition: Sql) -> Result<Vec<Link>> {
-        let tenant = self.tenant.clone();
+        let tenant = &self.tenant;
         let query = |ids: Sql| {
             let at = |end| {
                 sql!(
                     "SELECT ? FROM links x WHERE x.tenant = ? AND ? IN ? AND ?",
                     columns(),
-                    &tenant,
+                    tenant,
                     end,
                     ids.clone(),
                     condition.clone(),

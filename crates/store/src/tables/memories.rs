@@ -79,16 +79,16 @@ impl Reader {
         positions: RangeInclusive<u32>,
         now: Timestamp,
     ) -> Result<Vec<Memory>> {
-        let (tenant, user) = (self.tenant.clone(), Viewer::from(caller));
+        let user = Viewer::from(caller);
         let query = sql!(
             "? AND m.thread_key = ? AND m.position BETWEEN ? AND ? AND ? ORDER BY m.position",
-            select(&tenant, &user, now),
+            select(&self.tenant, &user, now),
             thread_key,
             *positions.start(),
             *positions.end(),
             visible(&sql!("m"), &user, now),
         );
-        self.session.fetch(query, |row| read(&tenant, row)).await
+        self.fetch_memories(query).await
     }
 
     /// The selected memories with ids below `before`, newest first.
@@ -120,15 +120,14 @@ impl Reader {
         before: Option<MemoryId>,
         limit: usize,
     ) -> Result<Vec<Memory>> {
-        let tenant = self.tenant.clone();
         let query = sql!(
             "? AND ? ? ORDER BY m.id DESC LIMIT ?",
-            select(&tenant, &Viewer::from(&selection.caller), selection.now),
+            select(&self.tenant, &Viewer::from(&selection.caller), selection.now),
             selection.condition(),
             before.map(|id| sql!("AND m.id < ?", id)).unwrap_or_default(),
             limit,
         );
-        self.session.fetch(query, |row| read(&tenant, row)).await
+        self.fetch_memories(query).await
     }
 
     pub async fn count(&mut self, selection: &Selection) -> Result<i32> {
@@ -151,9 +150,9 @@ impl Reader {
 
     /// Memories as their owners see them, expired ones too. Access is the caller's to check.
     pub async fn load(&mut self, ids: &[MemoryId], now: Timestamp) -> Result<Vec<Memory>> {
-        let tenant = self.tenant.clone();
-        let query = |ids| sql!("? AND m.id IN ?", select(&tenant, &Viewer::owner(), now), ids);
-        self.session.fetch_by(ids, query, |row| read(&tenant, row)).await
+        let tenant = &self.tenant;
+        let query = |ids| sql!("? AND m.id IN ?", select(tenant, &Viewer::owner(), now), ids);
+        self.session.fetch_by(ids, query, |row| read(tenant, row)).await
     }
 
     /// As [`Self::load`], by fingerprint.
@@ -162,11 +161,11 @@ impl Reader {
         fingerprints: &[Digest],
         now: Timestamp,
     ) -> Result<Vec<Memory>> {
-        let tenant = self.tenant.clone();
+        let tenant = &self.tenant;
         let query = |fingerprints| {
-            sql!("? AND m.fingerprint IN ?", select(&tenant, &Viewer::owner(), now), fingerprints)
+            sql!("? AND m.fingerprint IN ?", select(tenant, &Viewer::owner(), now), fingerprints)
         };
-        self.session.fetch_by(fingerprints, query, |row| read(&tenant, row)).await
+        self.session.fetch_by(fingerprints, query, |row| read(tenant, row)).await
     }
 
     /// As [`Self::load`], by the ids that one owner's memories had before they were imported.
@@ -176,16 +175,16 @@ impl Reader {
         former_ids: &[String],
         now: Timestamp,
     ) -> Result<Vec<Memory>> {
-        let tenant = self.tenant.clone();
+        let tenant = &self.tenant;
         let query = |ids| {
             sql!(
                 "? AND m.former_id IN ? AND m.owner = ?",
-                select(&tenant, &Viewer::owner(), now),
+                select(tenant, &Viewer::owner(), now),
                 ids,
                 owner
             )
         };
-        self.session.fetch_by(former_ids, query, |row| read(&tenant, row)).await
+        self.session.fetch_by(former_ids, query, |row| read(tenant, row)).await
     }
 
     /// Memories whose time has come, as `(owner, id, version)`.
@@ -202,6 +201,12 @@ impl Reader {
             limit,
         );
         self.session.fetch(query, |row| Ok((row.next()?, row.next()?, row.next()?))).await
+    }
+
+    /// Runs a query that begins with [`select`].
+    pub(super) async fn fetch_memories(&mut self, query: Sql) -> Result<Vec<Memory>> {
+        let tenant = &self.tenant;
+        self.session.fetch(query, |row| read(tenant, row)).await
     }
 
     /// The position that a thread's next memory takes.

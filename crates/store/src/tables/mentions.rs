@@ -92,12 +92,12 @@ impl Reader {
 
     /// What these memories mention. Access is the caller's to check.
     pub async fn mentions_in(&mut self, ids: &[MemoryId]) -> Result<Vec<Mention>> {
-        let tenant = self.tenant.clone();
+        let tenant = &self.tenant;
         let query = |ids| {
             sql!(
                 "SELECT ? FROM mentions x WHERE x.tenant = ? AND x.memory_id IN ?",
                 columns(),
-                &tenant,
+                tenant,
                 ids
             )
         };
@@ -142,13 +142,13 @@ impl Reader {
 
     /// The aliases in which any of `keys` is on either side.
     pub async fn aliases(&mut self, lens: &Lens, keys: &[EntityKey]) -> Result<Vec<Alias>> {
-        let tenant = self.tenant.clone();
+        let tenant = &self.tenant;
         let query = |keys: Sql| {
             let on = |side| {
                 sql!(
                     "SELECT x.alias, x.entity, x.name FROM aliases x ? AND x.tenant = ? AND ? IN ?",
                     lens.over(sql!("x.memory_id")),
-                    &tenant,
+                    tenant,
                     side,
                     keys.clone(),
                 )

@@ -64,8 +64,8 @@ impl Reader {
     }
 
     async fn select_projects(&mut self, rest: Sql) -> Result<Vec<Project>> {
-        let tenant = self.tenant.clone();
-        let query = sql!("SELECT id, restricted FROM projects p WHERE tenant = ? ?", &tenant, rest);
+        let tenant = &self.tenant;
+        let query = sql!("SELECT id, restricted FROM projects p WHERE tenant = ? ?", tenant, rest);
         let read = |row: &mut Row| Ok((row.next()?, row.next()?));
         let projects: Vec<(ProjectId, bool)> = self.session.fetch(query, read).await?;
 
@@ -73,7 +73,7 @@ impl Reader {
         let query = |ids| {
             sql!(
                 "SELECT project, owner, role FROM members WHERE tenant = ? AND project IN ? ORDER BY owner",
-                &tenant,
+                tenant,
                 ids,
             )
         };

@@ -24,12 +24,12 @@ impl Reader {
         owner: &UserId,
         request_ids: &[String],
     ) -> Result<Vec<Receipt>> {
-        let tenant = self.tenant.clone();
+        let tenant = &self.tenant;
         let query = |request_ids| {
             sql!(
                 "SELECT request_id, request_digest, memory_id FROM receipts \
                  WHERE tenant = ? AND owner = ? AND request_id IN ?",
-                &tenant,
+                tenant,
                 owner,
                 request_ids,
             )

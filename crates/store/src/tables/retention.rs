@@ -3,11 +3,7 @@
 use jiff::Timestamp;
 use scrubjay_core::{Kind, Memory, MemoryId, Result, UserId, lifecycle::Fading};
 
-use super::access::Viewer;
-use super::{
-    memories::{read, select},
-    selection::walks_tenant,
-};
+use super::{access::Viewer, memories::select, selection::walks_tenant};
 use crate::{
     Reader, Selection, Writer,
     row::Row,
@@ -35,14 +31,13 @@ impl Reach {
 impl Reader {
     /// The selected memories that were used or stored last, latest first.
     pub async fn last_used(&mut self, selection: &Selection, limit: usize) -> Result<Vec<Memory>> {
-        let tenant = self.tenant.clone();
         let query = sql!(
             "? AND m.reinforced_at IS NOT NULL AND ? ORDER BY m.reinforced_at DESC, m.id DESC LIMIT ?",
-            select(&tenant, &Viewer::from(&selection.caller), selection.now),
+            select(&self.tenant, &Viewer::from(&selection.caller), selection.now),
             selection.condition(),
             limit,
         );
-        let mut memories = self.session.fetch(query, |row| read(&tenant, row)).await?;
+        let mut memories = self.fetch_memories(query).await?;
         memories.extend(self.list(selection, None, limit).await?);
         memories.sort_by_key(|memory| std::cmp::Reverse((memory.last_used_at(), memory.id)));
         memories.dedup_by_key(|memory| memory.id);

@@ -43,12 +43,12 @@ impl Reader {
     }
 
     async fn supersessions(&mut self, end: Sql, ids: &[MemoryId]) -> Result<Vec<Supersession>> {
-        let tenant = self.tenant.clone();
+        let tenant = &self.tenant;
         let query = |ids| {
             sql!(
                 "SELECT old_id, new_id, effective_at, recorded_at, cause FROM supersessions \
                  WHERE tenant = ? AND ? IN ? AND undone_at IS NULL",
-                &tenant,
+                tenant,
                 end.clone(),
                 ids,
             )

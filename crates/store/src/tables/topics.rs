@@ -6,8 +6,10 @@ use jiff::Timestamp;
 use scrubjay_core::{Kind, Memory, MemoryId, Moment, Pool, Result, Visibility};
 use scrubjay_topics::{FileName, index::Line};
 
-use super::access::Viewer;
-use super::memories::{columns, read};
+use super::{
+    access::Viewer,
+    memories::{columns, read},
+};
 use crate::{
     Reader, Writer,
     row::Row,
@@ -63,8 +65,8 @@ impl Reader {
             self.in_folder(folder, now),
             condition,
         );
-        let tenant = self.tenant.clone();
-        self.session.fetch(query, |row| Ok((file_name(row)?, read(&tenant, row)?))).await
+        let tenant = &self.tenant;
+        self.session.fetch(query, |row| Ok((file_name(row)?, read(tenant, row)?))).await
     }
 
     /// The `FROM` and `WHERE` of a folder's files `t` and their memories `m`.

@@ -8,8 +8,7 @@ use scrubjay_core::{
     embedder::{Embedding, Model},
 };
 
-use super::access::Viewer;
-use super::memories;
+use super::{access::Viewer, memories};
 use crate::{
     Durability, Reader, Store, Writer,
     row::Row,
@@ -64,11 +63,11 @@ impl Reader {
         ids: &[MemoryId],
         now: Timestamp,
     ) -> Result<Vec<IndexSource>> {
-        let tenant = self.tenant.clone();
+        let tenant = &self.tenant;
         let columns =
             sql!("?, v.components", memories::columns(&Viewer::owner(), &Moment::present(now)));
         let read = |row: &mut Row| {
-            let (mark, memory) = (read_mark(row)?, memories::read(&tenant, row)?);
+            let (mark, memory) = (read_mark(row)?, memories::read(tenant, row)?);
             let components: Option<Vec<u8>> = row.next()?;
             let embedding =
                 mark.embedded.clone().zip(components).map(|((model, text_digest), bytes)| {
@@ -77,17 +76,17 @@ impl Reader {
                 });
             Ok(IndexSource { mark, memory, embedding })
         };
-        self.session.fetch_by(ids, |ids| select(&tenant, columns.clone(), ids), read).await
+        self.session.fetch_by(ids, |ids| select(tenant, columns.clone(), ids), read).await
     }
 
     pub async fn index_marks(&mut self, ids: &[MemoryId]) -> Result<HashMap<MemoryId, IndexMark>> {
-        let tenant = self.tenant.clone();
+        let tenant = &self.tenant;
         let read = |row: &mut Row| {
             let mark = read_mark(row)?;
             Ok((row.next()?, mark))
         };
         let marks =
-            self.session.fetch_by(ids, |ids| select(&tenant, sql!("m.id"), ids), read).await?;
+            self.session.fetch_by(ids, |ids| select(tenant, sql!("m.id"), ids), read).await?;
         Ok(marks.into_iter().collect())
     }
 }

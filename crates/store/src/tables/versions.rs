@@ -60,9 +60,9 @@ impl Reader {
 
     /// The version of each of `ids` that exists.
     pub async fn current_versions(&mut self, ids: &[MemoryId]) -> Result<HashMap<MemoryId, i32>> {
-        let tenant = self.tenant.clone();
+        let tenant = &self.tenant;
         let query = |ids| {
-            sql!("SELECT id, version FROM memories WHERE tenant = ? AND id IN ?", &tenant, ids)
+            sql!("SELECT id, version FROM memories WHERE tenant = ? AND id IN ?", tenant, ids)
         };
         let rows = self.session.fetch_by(ids, query, |row| Ok((row.next()?, row.next()?))).await?;
         Ok(rows.into_iter().collect())
