@@ -13,12 +13,11 @@ mod topics;
 use foldhash::HashSet;
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use scrubjay_core::{
-    ErrorKind, Facet, Kind, Memory, MemoryId, Principal, ProjectFilter, ProjectId, Result, Role,
-    State, activity, time,
+    Facet, Kind, Memory, MemoryId, Principal, ProjectFilter, ProjectId, Result, Role, State,
+    activity, time,
 };
 use scrubjay_proto::{
     convert::{self, read_optional},
-    reply,
     v1::{self, StartDreamRequest},
 };
 use scrubjay_runtime::Clients;
@@ -129,13 +128,5 @@ impl Dream<'_> {
             fallback_reason: self.fallback_reason.unwrap_or_default(),
             reflections: convert::memories(reflections, time::now()),
         }
-    }
-}
-
-/// Whether a change was made. It is no failure if somebody changed or erased the memory first.
-fn was_made<Reply>(outcome: tonic::Result<tonic::Response<Reply>>) -> Result<bool> {
-    match reply(outcome) {
-        Err(error) if matches!(error.kind, ErrorKind::Conflict | ErrorKind::NotFound) => Ok(false),
-        outcome => outcome.map(|_| true),
     }
 }

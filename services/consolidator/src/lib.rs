@@ -14,10 +14,13 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use parking_lot::Mutex;
-use scrubjay_core::{TenantId, UserId};
-use scrubjay_proto::v1::{
-    self, consolidator_service_server::ConsolidatorServiceServer,
-    dream_service_server::DreamServiceServer, erasure_service_server::ErasureServiceServer,
+use scrubjay_core::{ErrorKind, Result, TenantId, UserId};
+use scrubjay_proto::{
+    reply,
+    v1::{
+        self, consolidator_service_server::ConsolidatorServiceServer,
+        dream_service_server::DreamServiceServer, erasure_service_server::ErasureServiceServer,
+    },
 };
 use scrubjay_runtime::{Peers, Tasks, rpcs};
 use scrubjay_store::Store;
@@ -75,5 +78,13 @@ rpcs! {
 rpcs! {
     impl v1::erasure_service_server::ErasureService for Consolidator {
         create_erasure(CreateErasureRequest) -> Erasure = erase;
+    }
+}
+
+/// Whether a change was made. It is no failure if somebody changed or erased the memory first.
+fn was_made<Reply>(outcome: tonic::Result<tonic::Response<Reply>>) -> Result<bool> {
+    match reply(outcome) {
+        Err(error) if matches!(error.kind, ErrorKind::Conflict | ErrorKind::NotFound) => Ok(false),
+        outcome => outcome.map(|_| true),
     }
 }

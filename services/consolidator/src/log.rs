@@ -76,20 +76,18 @@ impl Consolidator {
     pub(crate) async fn undo(&self, caller: Principal, request: UndoRunRequest) -> Result<v1::Run> {
         caller.require(Role::Writer)?;
         let (id, clients) = (request.id.parse()?, self.peers.acting_as(caller.clone()));
-        while !self
-            .store
-            .read(&caller.tenant)
-            .await?
-            .undoable_actions(&caller.user, id, 1)
-            .await?
-            .is_empty()
-        {
+        while self.has_undoable(&caller, id).await? {
             let changes = vec![Change { action: Some(change::Action::Undo(UNDONE_AT_ONCE)) }];
             let request =
                 ApplyRequest { changes, run_id: id.to_string(), ..ApplyRequest::default() };
             reply(clients.changes().apply(request).await)?;
         }
         self.describe(&caller, id).await
+    }
+
+    async fn has_undoable(&self, caller: &Principal, id: RunId) -> Result<bool> {
+        let mut reader = self.store.read(&caller.tenant).await?;
+        Ok(!reader.undoable_actions(&caller.user, id, 1).await?.is_empty())
     }
 }
 

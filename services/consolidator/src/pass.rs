@@ -6,18 +6,17 @@
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use scrubjay_core::{
-    ErrorKind, Memory, MemoryId, Principal, Result, RunId, TenantId, UserId,
+    Memory, MemoryId, Principal, Result, RunId, TenantId, UserId,
     lifecycle::{Act, Deed, Run},
 };
 use scrubjay_proto::{
     convert,
     internal::{ApplyRequest, Change, change::Action},
-    reply,
 };
 use scrubjay_runtime::Clients;
 use scrubjay_store::{Reach, Reader};
 
-use crate::Consolidator;
+use crate::{Consolidator, was_made};
 
 /// After so many, a batch that is in constant use is left for the next run.
 const TRIES: u32 = 4;
@@ -102,13 +101,10 @@ impl<'a> Pass<'a> {
         }
         deeds.iter().for_each(|deed| batch.add(Action::Act(convert::action(deed.clone()))));
         let request = ApplyRequest { run_id: self.run.to_string(), ..batch.request };
-        match reply(self.clients(owner).changes().apply(request).await) {
-            Err(error) if matches!(error.kind, ErrorKind::Conflict | ErrorKind::NotFound) => {
-                self.take_back(deeds);
-                Ok(())
-            }
-            outcome => outcome.map(drop),
+        if !was_made(self.clients(owner).changes().apply(request).await)? {
+            self.take_back(deeds);
         }
+        Ok(())
     }
 
     /// Whether to move on in the queue. Otherwise what is left of the last batch is read again.

@@ -2,13 +2,10 @@
 
 use itertools::Itertools as _;
 use jiff::Timestamp;
-use scrubjay_core::{ErrorKind, Principal, Result, TenantId};
-use scrubjay_proto::{
-    internal::{ApplyRequest, Change, change::Action},
-    reply,
-};
+use scrubjay_core::{MemoryId, Principal, Result, TenantId};
+use scrubjay_proto::internal::{ApplyRequest, Change, change::Action};
 
-use crate::Consolidator;
+use crate::{Consolidator, was_made};
 
 const BATCH: usize = 100;
 
@@ -19,25 +16,12 @@ impl Consolidator {
         loop {
             let expired = self.store.read(tenant).await?.expired(now, BATCH).await?;
             let purged_before = purged;
-            let by_owner =
-                expired.into_iter().map(|(owner, id, version)| (owner, (id.to_string(), version)));
+            let by_owner = expired.into_iter().map(|(owner, id, version)| (owner, (id, version)));
             for (owner, memories) in by_owner.into_group_map() {
-                let count = memories.len();
-                let erase =
-                    |(id, _): &(String, i32)| Change { action: Some(Action::Erase(id.clone())) };
-                let changes = memories.iter().map(erase).collect();
-                let request = ApplyRequest {
-                    changes,
-                    expected_versions: memories.into_iter().collect(),
-                    ..Default::default()
-                };
                 let clients = self.peers.acting_as(Principal::on_behalf_of(tenant, &owner));
-                match reply(clients.changes().apply(request).await) {
-                    Ok(_) => purged += count,
-                    // Somebody changed or erased one first. The next read shows what is left.
-                    Err(error)
-                        if matches!(error.kind, ErrorKind::Conflict | ErrorKind::NotFound) => {}
-                    Err(error) => return Err(error),
+                // If somebody got to one first, the next read shows what is left.
+                if was_made(clients.changes().apply(erasing(&memories)).await)? {
+                    purged += memories.len();
                 }
             }
             if purged == purged_before {
@@ -45,4 +29,14 @@ impl Consolidator {
             }
         }
     }
+}
+
+/// Erases these memories, provided that each is still at its version.
+fn erasing(memories: &[(MemoryId, i32)]) -> ApplyRequest {
+    let mut request = ApplyRequest::default();
+    for &(id, version) in memories {
+        request.changes.push(Change { action: Some(Action::Erase(id.to_string())) });
+        request.expected_versions.insert(id.to_string(), version);
+    }
+    request
 }

@@ -33,6 +33,12 @@ pub struct Schedule {
     pub leading: watch::Receiver<bool>,
 }
 
+impl Schedule {
+    fn is_leading(&self) -> bool {
+        *self.leading.borrow()
+    }
+}
+
 impl Consolidator {
     pub(crate) async fn keep(self, schedule: Schedule) {
         let purging = async {
@@ -66,8 +72,7 @@ impl Consolidator {
     }
 
     async fn purge_all(&self, schedule: &Schedule) -> Result<()> {
-        for tenant in self.store.tenants().await?.iter().take_while(|_| *schedule.leading.borrow())
-        {
+        for tenant in self.store.tenants().await?.iter().take_while(|_| schedule.is_leading()) {
             if let Err(error) = self.purge(tenant).await {
                 tracing::warn!(%tenant, %error, "a purge failed");
             }
@@ -89,7 +94,7 @@ impl Consolidator {
 
     async fn reshape_all(&self, schedule: &Schedule) -> Result<()> {
         let now = time::now();
-        if !*schedule.leading.borrow() {
+        if !schedule.is_leading() {
             return Ok(());
         }
         if let Some(last) = self.store.setting(LAST_RESHAPING).await? {
@@ -98,7 +103,7 @@ impl Consolidator {
             }
             let mut safeguard = schedule.safeguard.as_ref();
             for tenant in self.store.tenants().await? {
-                if !*schedule.leading.borrow() {
+                if !schedule.is_leading() {
                     return Ok(());
                 }
                 if !self.has_work(&tenant).await? {
@@ -118,7 +123,7 @@ impl Consolidator {
 
     async fn dream_all(&self, schedule: &Schedule, every: Duration) -> Result<()> {
         let now = time::now();
-        if !*schedule.leading.borrow() {
+        if !schedule.is_leading() {
             return Ok(());
         }
         if let Some(last) = self.store.setting(LAST_DREAMS).await? {
@@ -132,7 +137,7 @@ impl Consolidator {
                 self.dream_for_active(&tenant, since, schedule).await?;
             }
         }
-        if !*schedule.leading.borrow() {
+        if !schedule.is_leading() {
             return Ok(());
         }
         self.store.set_setting(LAST_DREAMS, &now.to_string()).await
@@ -147,7 +152,7 @@ impl Consolidator {
     ) -> Result<()> {
         let active = self.store.read(tenant).await?.active_since(since, time::now()).await?;
         for (user, project) in active {
-            if !*schedule.leading.borrow() {
+            if !schedule.is_leading() {
                 break;
             }
             let project = Some(project.map(|id| id.to_string()).unwrap_or_default());

@@ -15,8 +15,8 @@ use scrubjay_store::{Selection, dreams::is_dreamt};
 use super::{
     Dream, Place,
     reflection::{Author, Reflection, basis, has_basis},
-    was_made,
 };
+use crate::was_made;
 
 const MOST_READ: usize = 1_000;
 

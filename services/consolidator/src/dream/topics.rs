@@ -18,7 +18,8 @@ use scrubjay_runtime::blocking;
 use scrubjay_store::{Selection, dreams::Naming};
 use tokio::time::timeout;
 
-use super::{Dream, KINDS, Place, synonyms, was_made};
+use super::{Dream, KINDS, Place, synonyms};
+use crate::was_made;
 
 const SAME_MEANING: f64 = 0.90;
 /// The topics of so many memories of each kind are compared. A merge then reaches all memories.
