@@ -9,6 +9,7 @@ mod known;
 mod order;
 mod prompt;
 mod reply;
+mod usage;
 mod window;
 
 use std::{collections::HashSet, sync::Arc};

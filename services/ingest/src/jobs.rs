@@ -1,10 +1,9 @@
-//! Jobs: reading how they stand, and the workers that run them.
+//! Jobs, and how they stand.
 
-use async_trait::async_trait;
-use futures::future::join_all;
+mod worker;
+
 use scrubjay_core::{
-    Error, ErrorKind, JobId, Principal, Result, Role, TenantId, bus::Step, language_model, limits,
-    page::Page, time,
+    Error, ErrorKind, JobId, Principal, Result, Role, bus::Step, limits, page::Page, time,
 };
 use scrubjay_proto::{
     convert::{self, timestamp},
@@ -12,14 +11,13 @@ use scrubjay_proto::{
         self, GetJobRequest, JobKind, JobState, ListJobsRequest, ListJobsResponse, RetryJobRequest,
     },
 };
-use scrubjay_runtime::{Failures, Handler, Tasks, Worker, trace};
-use scrubjay_store::{Durability, JobRole, JobStanding, Work};
+use scrubjay_runtime::trace;
+use scrubjay_store::{Durability, JobRole, JobStanding};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::worker::{run_each, start_workers};
 use crate::{Ingest, extraction, knowledge};
 
-/// So many jobs run at once in a process, and one that hangs holds up none of the others.
-const WORKERS: usize = 4;
 const REJECTIONS_KEPT: usize = 20;
 
 pub(crate) type Job = scrubjay_store::Job<Progress>;
@@ -62,42 +60,6 @@ impl Progress {
     pub(crate) fn reject(&mut self, reason: String) {
         self.rejected += 1;
         self.rejections.extend((self.rejections.len() < REJECTIONS_KEPT).then_some(reason));
-    }
-}
-
-pub(crate) fn start_workers(ingest: &Ingest, worker: Worker, tasks: &Tasks) {
-    knowledge::start_workers(ingest, &worker, tasks);
-    // With no model one is enough, to fail the jobs that were queued when there was one.
-    let (count, tries) =
-        ingest.extractor.as_ref().map_or((1, 1), |extractor| (WORKERS, extractor.tries));
-    for _ in 0..count {
-        tasks.spawn(|shutdown| {
-            Worker { tries, ..worker.clone() }.run(Running(ingest.clone()), shutdown)
-        });
-    }
-}
-
-struct Running(Ingest);
-
-#[async_trait]
-impl Handler for Running {
-    const STEP: Step = Step::Job;
-
-    fn batch_size(&self) -> usize {
-        1
-    }
-
-    fn is_hopeless(error: &Error) -> bool {
-        [language_model::REFUSED, extraction::OVER_BUDGET].contains(&&*error.reason)
-    }
-
-    async fn handle(&self, tenant: &TenantId, work: &[&Work]) -> Result<Failures> {
-        let run = async |work: &&Work| {
-            let caller = Principal::on_behalf_of(tenant, &work.owner);
-            let outcome = self.0.extract(&caller, JobId(work.memory_id.0)).await;
-            outcome.err().map(|error| (work.memory_id, error))
-        };
-        Ok(join_all(work.iter().map(run)).await.into_iter().flatten().collect())
     }
 }
 

@@ -1,23 +1,17 @@
-//! What becomes of two memories that repeat or contradict each other: as the graph or a language
-//! model finds, or as a user settles it.
+//! What becomes of two memories that are found to repeat or contradict each other.
+
+mod settle;
 
 use std::collections::HashSet;
 
 use jiff::SignedDuration;
 use scrubjay_core::{
-    Digest, Error, ErrorKind, Memory, MemoryId, Principal, Result, Visibility,
+    Digest, Memory, MemoryId, Result, Visibility,
     graph::{Link, Relation},
 };
-use scrubjay_proto::{
-    convert::{self, read_id},
-    v1::{Keep, SettleConflictRequest, SettleConflictResponse},
-};
-use scrubjay_store::{Cause, Durability, Supersession};
+use scrubjay_store::{Cause, Supersession};
 
-use crate::{
-    Ingest,
-    changes::{Changes, supersession},
-};
+use crate::changes::{Changes, supersession};
 
 /// An update that dates itself further back than this, from when the older was said, may be older news.
 const LOOSE_DATING: SignedDuration = SignedDuration::from_hours(45 * 24);
@@ -127,16 +121,6 @@ impl Changes {
         .await?;
         self.revise(kept, body).await.map(|()| true)
     }
-
-    async fn merge_as_told(&mut self, dropped: MemoryId, kept: Memory) -> Result<()> {
-        let dropped = self.writer.get(&self.caller, dropped, self.now).await?;
-        if self.absorb(dropped, kept).await? {
-            return Ok(());
-        }
-        let message =
-            "the two differ in owner, place, kind, dates or details, so they cannot be merged";
-        Err(Error::new(ErrorKind::Conflict, message).because("not_mergeable"))
-    }
 }
 
 /// Where this does not hold, an update is only flagged.
@@ -149,63 +133,4 @@ fn may_retire(older: &Memory, newer: &Memory) -> bool {
     let is_hearsay = older.owner != newer.owner && !new.source.derived_from.is_empty();
     // One project's exception does not end what holds for the rest.
     old.project == new.project && !(old.pinned || is_older_news || is_titled_apart || is_hearsay)
-}
-
-impl Ingest {
-    pub(crate) async fn settle(
-        &self,
-        caller: Principal,
-        request: SettleConflictRequest,
-    ) -> Result<SettleConflictResponse> {
-        let ids =
-            [read_id("older_id", &request.older_id)?, read_id("newer_id", &request.newer_id)?];
-        let [older, newer] = ids;
-        if older == newer {
-            return Err(Error::invalid("older_id and newer_id name the same memory"));
-        }
-        let ruling = match request.keep() {
-            Keep::Unspecified => {
-                return Err(Error::invalid("keep is required: newer, older or both"));
-            }
-            Keep::Newer => Some((newer, older)),
-            Keep::Older => Some((older, newer)),
-            Keep::Both | Keep::Undecided => None,
-        };
-        if request.merge && ruling.is_none() {
-            return Err(Error::invalid("a merge keeps the newer or the older"));
-        }
-        let mut changes = Changes::begin(&self.store, caller, Durability::Synced).await?;
-        let now = changes.now;
-        for id in ids {
-            changes.writer.get(&changes.caller, id, now).await?;
-        }
-        if let Some(pair) = changes.visible_pair(ids).await? {
-            changes.require_say_in(&pair)?;
-        }
-        changes.writer.touch("memory", ids);
-        changes.reinstate(older, Some(newer)).await?;
-        changes.reinstate(newer, Some(older)).await?;
-        if let Some((kept, dropped)) = ruling {
-            let kept = changes.writer.get(&changes.caller, kept, now).await?;
-            // What replaces another must be current itself, which keeps replacements free of cycles.
-            if let Some(by) = kept.superseded_by {
-                let message = format!("memory {} is itself superseded, by {}", kept.id, by.id);
-                return Err(Error::new(ErrorKind::Conflict, message).because("superseded"));
-            }
-            match request.merge {
-                true => changes.merge_as_told(dropped, kept).await?,
-                false => changes.replace(&[dropped], &kept).await?,
-            }
-        }
-        match request.keep() {
-            Keep::Undecided => changes.writer.reopen_conflict(ids).await?,
-            _ => changes.writer.settle_conflict(ids, now).await?,
-        }
-
-        let mut settled = changes.writer.get_many(&changes.caller, &ids, now).await?;
-        self.relay.commit(changes.writer).await?;
-        let [older, newer] =
-            ids.map(|id| settled.remove(&id).map(|memory| convert::memory(memory, now)));
-        Ok(SettleConflictResponse { older, newer })
-    }
 }

@@ -5,17 +5,15 @@ use std::time::Duration;
 
 use jiff::{Timestamp, civil::Date, tz::Offset};
 use scrubjay_core::{
-    Error, Principal, Result, TenantId,
+    Error, Result, TenantId,
     language_model::{Completion, Prompt, TIMED_OUT, after_thinking},
     text::estimate_tokens,
     time,
 };
 use scrubjay_privacy::redact;
-use scrubjay_proto::v1::{self, GetUsageRequest, Usage};
 use scrubjay_store::{DailyUsage, Durability, Store};
 
 use super::Extractor;
-use crate::Ingest;
 
 pub(crate) const OVER_BUDGET: &str = "llm_budget";
 
@@ -23,7 +21,6 @@ pub(crate) const OVER_BUDGET: &str = "llm_budget";
 const LEAST_REPLY_TOKENS: u32 = 256;
 /// A reservation whose worker has died lapses after this.
 const RESERVED_FOR: Duration = Duration::from_mins(10);
-const DAYS_SHOWN: usize = 31;
 
 impl Extractor {
     /// Makes a call within the budget, and charges for it. The completion always has its tokens.
@@ -122,29 +119,6 @@ fn tokens(text: &str) -> u32 {
     estimate_tokens(text).try_into().unwrap_or(u32::MAX)
 }
 
-fn today(now: Timestamp) -> Date {
+pub(super) fn today(now: Timestamp) -> Date {
     Offset::UTC.to_datetime(now).date()
-}
-
-impl Ingest {
-    pub(crate) async fn usage(&self, caller: Principal, _: GetUsageRequest) -> Result<Usage> {
-        let today = today(time::now());
-        let days = self.store.read(&caller.tenant).await?.model_usage(today, DAYS_SHOWN).await?;
-        let signed = |count: u32| i32::try_from(count).unwrap_or(i32::MAX);
-        let to_wire = |usage: &DailyUsage| v1::DailyUsage {
-            day: usage.day.to_string(),
-            tokens: signed(usage.tokens),
-            calls: signed(usage.calls),
-        };
-        let extractor = self.extractor.as_ref();
-        Ok(Usage {
-            model: extractor.map(|extractor| extractor.model.name().to_owned()).unwrap_or_default(),
-            daily_budget: extractor.and_then(|extractor| extractor.daily_tokens).map_or(0, signed),
-            tokens_today: days
-                .first()
-                .filter(|usage| usage.day == today)
-                .map_or(0, |usage| signed(usage.tokens)),
-            days: days.iter().map(to_wire).collect(),
-        })
-    }
 }

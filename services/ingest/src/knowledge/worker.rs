@@ -6,7 +6,6 @@ use std::{
 };
 
 use async_trait::async_trait;
-use futures::future::join_all;
 use scrubjay_core::{Error, ErrorKind, JobId, Principal, Result, TenantId, bus::Step};
 use scrubjay_crawl::{MOST_DEPTH, Page, Site};
 use scrubjay_runtime::{Failures, Handler, Tasks, Worker, blocking, trace};
@@ -22,7 +21,7 @@ use super::{
     filing::{self, CRAWLER},
     filtered::{Filtered, holds_secret},
 };
-use crate::{Ingest, changes::Changes};
+use crate::{Ingest, changes::Changes, jobs::run_each};
 
 /// So many crawls run at once in a process.
 const WORKERS: usize = 4;
@@ -63,12 +62,9 @@ impl Handler for Crawling {
     }
 
     async fn handle(&self, tenant: &TenantId, work: &[&Work]) -> Result<Failures> {
-        let run = async |work: &&Work| {
-            let caller = Principal::on_behalf_of(tenant, &work.owner);
-            let outcome = self.take_turn(&caller, JobId(work.memory_id.0)).await;
-            outcome.err().map(|error| (work.memory_id, error))
-        };
-        Ok(join_all(work.iter().map(run)).await.into_iter().flatten().collect())
+        let run =
+            move |caller: Principal, id: JobId| async move { self.take_turn(&caller, id).await };
+        Ok(run_each(tenant, work, run).await)
     }
 }
 
