@@ -15,6 +15,7 @@ use scrubjay_store::{
     AuditFilter, Durability,
     erasure::{Rule, Subject},
 };
+use tonic::service::Routes;
 
 use self::{ledger::Ledger, target::Target};
 use crate::{Ingest, changes::Changes};
@@ -25,8 +26,8 @@ const ROWS_PER_TRANSACTION: usize = 1_000;
 /// The receipt's line for others' memories that name the user as an editor.
 const EDITORS: &str = "memories.editor";
 
-pub(crate) fn server(ingest: Ingest) -> RowErasureServiceServer<Ingest> {
-    RowErasureServiceServer::new(ingest)
+pub(crate) fn serve(routes: Routes, ingest: Ingest) -> Routes {
+    routes.add_service(RowErasureServiceServer::new(ingest))
 }
 
 rpcs! {

@@ -11,6 +11,7 @@ mod worker;
 use scrubjay_core::{Result, limits};
 use scrubjay_proto::v1::{self, knowledge_service_server::KnowledgeServiceServer};
 use scrubjay_runtime::rpcs;
+use tonic::service::Routes;
 
 pub(crate) use self::{crawl::Task, worker::start_workers};
 use crate::Ingest;
@@ -19,8 +20,10 @@ const USUAL_PAGES: usize = 1_000;
 const MOST_PAGES: usize = 50_000;
 const CHUNKS_AT_ONCE: usize = 250;
 
-pub(crate) fn server(ingest: Ingest) -> KnowledgeServiceServer<Ingest> {
-    KnowledgeServiceServer::new(ingest).max_decoding_message_size(limits::REQUEST_BYTES)
+pub(crate) fn serve(routes: Routes, ingest: Ingest) -> Routes {
+    routes.add_service(
+        KnowledgeServiceServer::new(ingest).max_decoding_message_size(limits::REQUEST_BYTES),
+    )
 }
 
 fn page_limit(given: i32) -> Result<usize> {

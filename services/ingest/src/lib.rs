@@ -63,16 +63,14 @@ pub fn start(
     let committer = Committer::start(store.clone(), relay.clone());
     let ingest = Ingest { store, relay, committer, extractor, crawler };
     jobs::start_workers(&ingest, worker.clone(), tasks);
-    let routes = Routes::new(
-        IngestServiceServer::new(ingest.clone()).max_decoding_message_size(limits::REQUEST_BYTES),
-    )
-    .add_service(knowledge::server(ingest.clone()))
-    .add_service(erasure::server(ingest.clone()))
-    .add_service(JobServiceServer::new(ingest.clone()))
-    .add_service(ChangeServiceServer::new(ingest.clone()));
-    let routes = access::serve(routes, ingest.clone());
-    let routes = activity::start(routes, ingest.clone(), policy, worker, tasks);
-    model::serve(topics::serve(routes, ingest.clone()), ingest)
+    let memories = IngestServiceServer::new(ingest.clone());
+    let mut routes = Routes::new(memories.max_decoding_message_size(limits::REQUEST_BYTES))
+        .add_service(JobServiceServer::new(ingest.clone()))
+        .add_service(ChangeServiceServer::new(ingest.clone()));
+    for serve in [access::serve, erasure::serve, knowledge::serve, model::serve, topics::serve] {
+        routes = serve(routes, ingest.clone());
+    }
+    activity::start(routes, ingest, policy, worker, tasks)
 }
 
 rpcs! {

@@ -19,35 +19,32 @@ impl Changes {
     pub(crate) async fn with_dependants(&mut self, memories: &[Memory]) -> Result<Vec<Memory>> {
         let (mut all, mut frontier) = (memories.to_vec(), 0);
         while frontier < all.len() {
-            let survivors = all[frontier..]
-                .iter()
-                .map(|memory| (memory.id, memory.clone()))
-                .collect::<HashMap<_, _>>();
-            let mut merges =
-                self.writer.supersessions_by(&survivors.keys().copied().collect_vec()).await?;
-            merges.retain(|each| {
-                each.cause == Cause::Merge && all.iter().all(|known| known.id != each.old)
-            });
-            let absorbed = self
-                .writer
-                .load(&merges.iter().map(|each| each.old).collect_vec(), self.now)
-                .await?;
-            let is_beside = |old: &Memory| {
-                let mut holders = merges
-                    .iter()
-                    .filter(|each| each.old == old.id)
-                    .map(|each| &survivors[&each.new]);
-                // An archived copy's text was appended, and may have been edited out since.
-                holders.any(|holder| {
-                    holder.pool() == old.pool()
-                        && (!old.body.archived || holder.body.quotes(old.id))
-                })
-            };
+            let absorbed = self.absorbed_by(&all[frontier..], &all).await?;
             frontier = all.len();
-            all.extend(absorbed.into_iter().filter(is_beside));
+            all.extend(absorbed);
         }
         let reflections = self.writer.dreamt_from(&all, self.now).await?;
         Ok(all.into_iter().chain(reflections).unique_by(|each| each.id).collect())
+    }
+
+    /// What was merged into `survivors` and still stands beside them, other than the `known`.
+    async fn absorbed_by(&mut self, survivors: &[Memory], known: &[Memory]) -> Result<Vec<Memory>> {
+        let ids = survivors.iter().map(|memory| memory.id).collect_vec();
+        let mut merges = self.writer.supersessions_by(&ids).await?;
+        merges
+            .retain(|each| each.cause == Cause::Merge && known.iter().all(|it| it.id != each.old));
+        let olds = merges.iter().map(|each| each.old).collect_vec();
+        let mut absorbed = self.writer.load(&olds, self.now).await?;
+
+        let by_id: HashMap<MemoryId, &Memory> = ids.into_iter().zip(survivors).collect();
+        absorbed.retain(|old| {
+            let into = merges.iter().filter(|each| each.old == old.id);
+            // An archived copy's text was appended, and may have been edited out since.
+            into.map(|each| by_id[&each.new]).any(|holder| {
+                holder.pool() == old.pool() && (!old.body.archived || holder.body.quotes(old.id))
+            })
+        });
+        Ok(absorbed)
     }
 
     /// Erases others' reflections on a memory. Its owner can still read its earlier versions.
