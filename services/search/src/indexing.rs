@@ -1,5 +1,6 @@
 //! Keeping the index and the vectors in step with the store.
 
+mod catch_up;
 mod embed;
 mod entry;
 mod rebuild;

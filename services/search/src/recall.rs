@@ -10,7 +10,7 @@ mod rerank;
 mod unindexed;
 
 use scrubjay_core::{
-    Error, Filter, Memory, MemoryId, Principal, Result,
+    Error, Filter, Memory, MemoryId, Principal, Result, State,
     index::{Attributes, Scope},
     limits,
 };
@@ -19,6 +19,7 @@ use scrubjay_proto::{
     convert::read_moment,
     v1::{Degradation, RecallRequest, RecallResponse},
 };
+use scrubjay_store::Selection;
 
 pub(crate) use self::{candidates::CANDIDATES, own_writes::Settled, reply::hit};
 use self::{
@@ -103,6 +104,15 @@ impl Search {
         }
         loaded.truncate(limit);
         Ok(loaded)
+    }
+}
+
+/// The scope as SQL selects it, with what has been replaced left in.
+fn selection(caller: &Principal, scope: &Scope) -> Selection {
+    Selection {
+        filter: scope.filter.clone(),
+        states: vec![State::Active, State::Superseded],
+        ..Selection::all(caller, scope.moment.now)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Rebuilding the index and the vectors from the store.
+//! Rebuilding the index from the store.
 //!
 //! A rebuild only puts work in the outbox, so it is shared by replicas, survives a restart and
 //! shows in `pending`, while recall goes on.
@@ -7,7 +7,6 @@ use std::{collections::HashSet, time::Duration};
 
 use jiff::SignedDuration;
 use scrubjay_core::{MemoryId, Result, TenantId, bus::Step, embedder::Model, time};
-use scrubjay_runtime::persist;
 use scrubjay_store::Durability;
 use uuid::Uuid;
 
@@ -15,10 +14,6 @@ use super::entry::ANALYSIS_VERSION;
 use crate::Search;
 
 const MEMORIES_PER_TRANSACTION: usize = 2_000;
-/// The setting that names the model which every memory has been queued for.
-const EMBEDDED_WITH: &str = "embedded_with";
-const MODEL_CHECK_INTERVAL: Duration = Duration::from_millis(250);
-const REPLICA_CHECK_INTERVAL: Duration = Duration::from_secs(5);
 /// The setting that names the last rebuild. An index that was out of use during one has missed writes.
 const LAST_REBUILD: &str = "last_rebuild";
 /// Begins the stamp while a rebuild is being queued. The time of its last sign of life follows.
@@ -107,64 +102,7 @@ impl Search {
         Ok(removed)
     }
 
-    /// Catches up each time that a model arrives late or is swapped for another.
-    pub(super) async fn follow_model(self) {
-        let Some(embedder) = &self.embedder else { return };
-        let mut followed = None;
-        loop {
-            if let Some(model) =
-                embedder.model().ok().filter(|model| followed.as_ref() != Some(model))
-            {
-                if followed.is_some() {
-                    // Another replica may have queued it all already, and this one have done some of
-                    // that work while it still had the old model.
-                    persist("queue missing vectors", || self.queue_for(Some(&model))).await;
-                } else {
-                    persist("queue missing vectors", || self.queue_missing_vectors()).await;
-                }
-                followed = Some(model);
-            }
-            tokio::time::sleep(MODEL_CHECK_INTERVAL).await;
-        }
-    }
-
-    /// Has the model checked while another replica reports a different one. An embedder notices a
-    /// swap only when it is used, and this replica may be idle.
-    pub(super) async fn follow_replicas(self) {
-        let Some(embedder) = &self.embedder else { return };
-        loop {
-            tokio::time::sleep(REPLICA_CHECK_INTERVAL).await;
-            if let Ok(model) = embedder.model()
-                && self.is_queued_for(Some(&model)).await == Ok(false)
-            {
-                _ = embedder.embed_query("probe").await;
-            }
-        }
-    }
-
-    /// Queues the memories that lack this model's vectors, if the last start had another or none.
-    pub(super) async fn queue_missing_vectors(&self) -> Result<()> {
-        let model = self.embedder.as_ref().map(|embedder| embedder.model()).transpose()?;
-        if self.is_queued_for(model.as_ref()).await? {
-            return Ok(());
-        }
-        self.queue_for(model.as_ref()).await
-    }
-
-    async fn is_queued_for(&self, model: Option<&Model>) -> Result<bool> {
-        Ok(self.store.setting(EMBEDDED_WITH).await? == Some(label(model)))
-    }
-
-    async fn queue_for(&self, model: Option<&Model>) -> Result<()> {
-        if model.is_some() {
-            for tenant in self.store.tenants().await? {
-                self.queue_all(&tenant, Step::Embed, model).await?;
-            }
-        }
-        self.store.set_setting(EMBEDDED_WITH, &label(model)).await
-    }
-
-    async fn queue_all(
+    pub(super) async fn queue_all(
         &self,
         tenant: &TenantId,
         step: Step,
@@ -189,8 +127,4 @@ impl Search {
             }
         }
     }
-}
-
-fn label(model: Option<&Model>) -> String {
-    model.map_or_else(|| "none".to_owned(), Model::to_string)
 }

@@ -4,7 +4,7 @@ mod fusion;
 
 use itertools::Itertools as _;
 use scrubjay_core::{
-    Filter, Memory, MemoryId, Moment, Principal, Result, State,
+    Filter, Memory, MemoryId, Moment, Principal, Result,
     graph::{Relation, Tie},
     index::{Match, Scope},
     limits,
@@ -16,10 +16,9 @@ use scrubjay_proto::{
     internal::ReinforceRequest,
     v1::{FusedHit, LinkedMemory, RecallByUseRequest, RecallByUseResponse},
 };
-use scrubjay_store::Selection;
 
 use self::fusion::{Fusion, Way};
-use super::{SPARE, check_query, is_in_scope};
+use super::{SPARE, check_query, is_in_scope, selection};
 use crate::Search;
 
 impl Search {
@@ -100,11 +99,7 @@ impl Search {
         if !terms.is_empty() {
             by_keyword = self.index.match_terms(scope, &terms, depth + SPARE).await?;
         }
-        let selection = Selection {
-            filter: scope.filter.clone(),
-            states: vec![State::Active, State::Superseded],
-            ..Selection::all(caller, scope.moment.now)
-        };
+        let selection = selection(caller, scope);
         let by_time = self.store.read(&scope.tenant).await?.last_used(&selection, depth).await?;
         let memories =
             |loaded: Vec<(Memory, Match)>| loaded.into_iter().map(|(memory, _)| memory).collect();

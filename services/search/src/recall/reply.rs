@@ -56,7 +56,7 @@ impl Form {
             low_confidence: true,
             ..RecallResponse::default()
         };
-        let Some((_, first)) = found.first().cloned() else { return reply };
+        let Some(first) = found.first().map(|(_, ranked)| ranked.clone()) else { return reply };
         reply.low_confidence = first.score(&first) < CONFIDENT;
         reply.explanation = self.explained(&first.confidence);
         let hits = found.into_iter().map(|(memory, ranked)| Hit {

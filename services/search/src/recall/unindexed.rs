@@ -2,13 +2,13 @@
 
 use foldhash::HashMap;
 use scrubjay_core::{
-    Memory, MemoryId, Principal, Result, State,
+    Memory, MemoryId, Principal, Result,
     index::{Candidate, Features, Passage, Scope},
     limits,
     text::{Term, bm25},
 };
-use scrubjay_store::Selection;
 
+use super::selection;
 use crate::{
     Search,
     indexing::{features, passages},
@@ -43,11 +43,7 @@ impl Search {
         caller: &Principal,
         scope: &Scope,
     ) -> Result<Vec<Memory>> {
-        let selection = Selection {
-            filter: scope.filter.clone(),
-            states: vec![State::Active, State::Superseded],
-            ..Selection::all(caller, scope.moment.now)
-        };
+        let selection = selection(caller, scope);
         let (mut reader, mut memories) =
             (self.store.read(&scope.tenant).await?, Vec::<Memory>::new());
         loop {
