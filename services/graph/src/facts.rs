@@ -60,13 +60,7 @@ impl View {
                 && (moment.history || to.is_none_or(|end| end > moment.at()));
             holds.then_some(Stated { fact, memory, from, to })
         };
-        let mut groups = Vec::<Vec<Stated<'_>>>::new();
-        let mut places = HashMap::default();
-        for stated in stored.into_iter().filter_map(date) {
-            let place = *places.entry((stated.fact.key(), stated.to)).or_insert(groups.len());
-            groups.resize_with(groups.len().max(place + 1), Vec::new);
-            groups[place].push(stated);
-        }
+        let groups = grouped(stored.into_iter().filter_map(date));
         let to_wire = |group: &Vec<Stated<'_>>| {
             let own = group.iter().map(|stated| stated.memory);
             let merged = own.clone().flat_map(|memory| {
@@ -78,14 +72,9 @@ impl View {
             });
             let disputed_at =
                 group.iter().map(|stated| disputes.get(&stated.memory.id).copied()).min().flatten();
-            let fact = fact(
-                group,
-                own.chain(merged)
-                    .sorted_by_key(|memory| memory.id)
-                    .dedup_by(|a, b| a.id == b.id)
-                    .collect(),
-            );
-            v1::Fact { disputed_at: disputed_at.map(timestamp), ..fact }
+            let sources = own.chain(merged).sorted_by_key(|memory| memory.id);
+            let sources = sources.dedup_by(|left, right| left.id == right.id).collect();
+            v1::Fact { disputed_at: disputed_at.map(timestamp), ..fact(group, sources) }
         };
         Ok(groups.iter().map(to_wire).collect())
     }
@@ -103,6 +92,17 @@ impl View {
         };
         Ok(conflicts.iter().filter_map(dated).collect())
     }
+}
+
+/// Gathers the statements of each fact that end together, in the order of their first.
+fn grouped<'a>(all: impl Iterator<Item = Stated<'a>>) -> Vec<Vec<Stated<'a>>> {
+    let (mut groups, mut places) = (Vec::<Vec<Stated<'a>>>::new(), HashMap::default());
+    for stated in all {
+        let place = *places.entry((stated.fact.key(), stated.to)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(stated);
+    }
+    groups
 }
 
 /// Whether an entity is the fact's subject or object, or a part of one: "Bram's desk" is about Bram.

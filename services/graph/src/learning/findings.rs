@@ -3,7 +3,6 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use foldhash::HashMap;
-use itertools::Itertools as _;
 use scrubjay_core::{
     Memory, MemoryId,
     graph::{Statements, subjects::PLACES},
@@ -16,6 +15,9 @@ use scrubjay_proto::internal::{Change, LinkSimilar, Pair, change::Action};
 const AS_IF_FAR: f64 = 0.34;
 /// A memory that seems to contradict more than this is one of a series, such as daily readings.
 const MOST_CONFLICTS: usize = 3;
+
+/// A verdict, and the two in the order that they were said.
+type Judged<'a> = (Verdict, [&'a Memory; 2]);
 
 /// A memory that is being learned.
 pub(super) struct Subject {
@@ -68,21 +70,9 @@ impl Subject {
         let verdicts = alike
             .iter()
             .filter_map(|(id, cosine)| self.against(others.get(id)?, cosine.or(unfound)));
-        let verdicts = verdicts.sorted_by_key(|&(verdict, _)| Reverse(verdict)).collect_vec();
-        let is_explained =
-            verdicts.first().is_some_and(|&(verdict, _)| verdict > Verdict::MayConflict);
-        let (mut doubts, sure): (Vec<_>, Vec<_>) =
-            verdicts.into_iter().partition(|&(verdict, _)| verdict <= Verdict::Conflicts);
-        // A faint doubt is worth raising only about the closest, and only if there is nothing stronger.
-        if is_explained {
-            doubts.retain(|&(verdict, _)| verdict == Verdict::Conflicts);
-        } else {
-            doubts.truncate(1);
-        }
-        if doubts.len() > MOST_CONFLICTS {
-            doubts.clear();
-        }
-        let actions = sure.into_iter().chain(doubts).map(|(verdict, pair)| action(verdict, pair));
+        let actions = worth_raising(verdicts.collect())
+            .into_iter()
+            .map(|(verdict, pair)| action(verdict, pair));
         links
             .into_iter()
             .chain(denials)
@@ -104,12 +94,7 @@ impl Subject {
         is_denied.then(|| Action::FlagConflict(pair([other, memory], cosine)))
     }
 
-    /// The verdict, and the two in the order that they were said.
-    fn against<'a>(
-        &'a self,
-        other: &'a Other,
-        cosine: Option<f64>,
-    ) -> Option<(Verdict, [&'a Memory; 2])> {
+    fn against<'a>(&'a self, other: &'a Other, cosine: Option<f64>) -> Option<Judged<'a>> {
         let projects = self.memory.body.project.as_ref().zip(other.memory.body.project.as_ref());
         let is_elsewhere = self.memory.body.stated.differs_in(&other.memory.body.stated, &PLACES);
         if is_elsewhere
@@ -130,6 +115,24 @@ impl Subject {
         let is_moot = verdict != Verdict::Replaces && other.memory.superseded_by.is_some();
         (!is_moot).then_some((verdict, [older, newer]))
     }
+}
+
+/// The sure verdicts, and then as many of the doubts as deserve a look.
+fn worth_raising(mut verdicts: Vec<Judged<'_>>) -> Vec<Judged<'_>> {
+    verdicts.sort_by_key(|&(verdict, _)| Reverse(verdict));
+    let is_explained = verdicts.first().is_some_and(|&(verdict, _)| verdict > Verdict::MayConflict);
+    let (mut doubts, sure): (Vec<_>, Vec<_>) =
+        verdicts.into_iter().partition(|&(verdict, _)| verdict <= Verdict::Conflicts);
+    // A faint doubt is worth raising only about the closest, and only if there is nothing stronger.
+    if is_explained {
+        doubts.retain(|&(verdict, _)| verdict == Verdict::Conflicts);
+    } else {
+        doubts.truncate(1);
+    }
+    if doubts.len() > MOST_CONFLICTS {
+        doubts.clear();
+    }
+    sure.into_iter().chain(doubts).collect()
 }
 
 /// Between two such memories the rules retire and merge nothing: that is left to the consolidator.
