@@ -99,3 +99,21 @@ async fn a_limited_token_files_into_its_project_and_finds_only_that() {
         limited.post("/v1/memories/forget", json!({"all": true, "confirm": true})).await;
     assert_eq!((&forgotten.ok()["count"], ilse.list().await.len()), (&json!(2), 150));
 }
+
+#[tokio::test]
+async fn a_former_id_takes_a_limited_token_no_further_than_its_project() {
+    let (deployment, ilse, ..) = team().await;
+    let (inside, outside) =
+        ("01900000-0000-7000-8000-000000000001", "01900000-0000-7000-8000-000000000002");
+    let rows = [(inside, "apollo"), (outside, "other")].map(|(id, project)| {
+        let source = json!({"former_id": id});
+        json!({"memory": {"memory": {"content": project, "project": project, "source": source}}})
+    });
+    ilse.post("/v1/memories/import", json!({"rows": rows})).await.ok();
+
+    let limited = deployment.user_limited_to("heron", "ilse", "apollo");
+    let [inside, outside] = [inside, outside].map(|id| format!("/v1/memories/{id}"));
+    assert_eq!(ilse.get(&outside).await.ok()["content"], "other");
+    assert_eq!(limited.get(&inside).await.ok()["content"], "apollo");
+    limited.get(&outside).await.refused(404, "no memory");
+}

@@ -25,7 +25,9 @@ impl Search {
             {
                 limits::check_label("id", &request.id).map_err(|_| error.clone())?;
                 let imported = reader.load_imported(&caller.user, &[request.id], now).await?;
-                imported.into_iter().find(|memory| !memory.is_expired(now)).ok_or(error)?
+                // Owning it is not enough: the token's project and the memberships count too.
+                let ids = Vec::from_iter(imported.iter().map(|memory| memory.id));
+                reader.get_many(&caller, &ids, now).await?.into_values().next().ok_or(error)?
             }
             outcome => outcome?,
         };
