@@ -173,9 +173,8 @@ impl<'text> Clause<'text> {
             self.ended = self.take_phrase("from", &["to", "as"]);
             (self.mood.changes, self.mood.is_past) = (true, self.is_dated());
         } else if REPLACES.has(&verb) && has_happened {
-            let end = self.rest.iter().position(|token| {
-                ["with", "as", "by", "for", "in"].iter().any(|word| token.is(word))
-            });
+            let end =
+                self.rest.iter().position(|token| token.is_any(&["with", "as", "by", "for", "in"]));
             self.ended = match self.mood.is_passive {
                 true => self.subject.clone(),
                 false => self.rest.drain(..end.unwrap_or(self.rest.len())).collect(),
@@ -198,8 +197,7 @@ impl<'text> Clause<'text> {
         let Some(start) = self.rest.iter().position(|token| token.is(opening)) else {
             return Vec::new();
         };
-        let length =
-            self.rest[start..].iter().position(|token| closings.iter().any(|word| token.is(word)));
+        let length = self.rest[start..].iter().position(|token| token.is_any(closings));
         self.rest
             .drain(start..length.map_or(self.rest.len(), |length| start + length))
             .skip(1)
@@ -236,9 +234,8 @@ impl<'text> Clause<'text> {
             return;
         };
         let object = &self.rest[..to];
-        let is_own = object
-            .first()
-            .is_some_and(|first| ["his", "her", "its", "their"].iter().any(|word| first.is(word)));
+        let is_own =
+            object.first().is_some_and(|first| first.is_any(&["his", "her", "its", "their"]));
         if object.iter().any(|token| token.is_content() && token.sort != Some(Sort::Number)) {
             let is_agent = self.subject.iter().all(|token| GROUP.has(token) || SELF.has(token));
             if !is_own || is_agent {

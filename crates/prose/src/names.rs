@@ -70,13 +70,13 @@ fn opens_with_name(tokens: &[Token<'_>]) -> bool {
     let first = &tokens[0];
     let is_common = !first.is_content()
         || is_stop_word(&first.lower)
-        || [&OPENERS, &TITLES, &KIN, &UNDERTAKINGS].iter().any(|list| list.has(first))
+        || first.is_in(&[&OPENERS, &TITLES, &KIN, &UNDERTAKINGS])
         || first.lower.ends_with("ing") && first.lower.len() > 6
         || is_known_verb(first);
     let acts = tokens.get(1).is_some_and(|next| {
         matches!(next.sort, Some(Sort::Name | Sort::Number))
-            || [&COPULAS, &AUXILIARIES, &NOW].iter().any(|list| list.has(next))
-            || ["and", "no", "aka"].iter().any(|word| next.is(word))
+            || next.is_in(&[&COPULAS, &AUXILIARIES, &NOW])
+            || next.is_any(&["and", "no", "aka"])
             || next.lower.ends_with('s')
             || is_past_form(&next.lower)
     });

@@ -7,7 +7,7 @@ use scrubjay_core::text::{Term, fold, is_stop_word};
 use crate::{
     lexicon::{
         ABBREVIATIONS, AUXILIARIES, COPULAS, DETERMINERS, FILLERS, GROUP, NEGATIONS, NOW,
-        PREPOSITIONS, TITLES, family,
+        PREPOSITIONS, TITLES, Words, family,
     },
     period::{is_month, is_weekday, number},
 };
@@ -139,6 +139,14 @@ impl<'text> Token<'text> {
         self.lower == word
     }
 
+    pub(crate) fn is_any(&self, words: &[&str]) -> bool {
+        words.contains(&self.lower.as_str())
+    }
+
+    pub(crate) fn is_in(&self, lists: &[&Words]) -> bool {
+        lists.iter().any(|list| list.has(self))
+    }
+
     pub(crate) fn is_capitalised(&self) -> bool {
         self.text.starts_with(char::is_uppercase) && !self.is("i")
     }
@@ -157,7 +165,7 @@ impl<'text> Token<'text> {
         ];
         // "Plan A" and "US customers" name something.
         let is_label = self.sort == Some(Sort::Name) && !self.text.contains(char::is_lowercase);
-        is_label || !(self.is("&") || lists.iter().any(|list| list.has(self)))
+        is_label || !(self.is("&") || self.is_in(&lists))
     }
 
     /// Its stem, or those of the plain words that a hyphen joins: "on-call" is "on call".

@@ -73,8 +73,7 @@ const RECIPIENTS: &[&str] = &[
 
 pub(super) fn read(line: &Line<'_>, setting: &Setting, now: DateTime) -> Option<Deed> {
     let due = deadline::find(line, now);
-    let heading =
-        || line.opening(HEADINGS).filter(|cue| line.tokens[cue.end - 1].pause == Some(':'));
+    let heading = || line.heading(HEADINGS);
     let intention = || line.asserted(INTENTIONS).filter(|_| due.is_some());
     let own = || line.asserted(PROMISES).or_else(intention).or_else(heading);
     let (debtor, cue) = match anothers(line, due.is_some()) {

@@ -97,8 +97,7 @@ pub(super) fn read(line: &Line<'_>, setting: &Setting) -> Option<Deed> {
 type Found = Option<(Ruling, String, Range<usize>)>;
 
 fn choice(line: &Line<'_>) -> Found {
-    let heading =
-        line.opening(CHOICE_HEADINGS).filter(|cue| line.tokens[cue.end - 1].pause == Some(':'));
+    let heading = line.heading(CHOICE_HEADINGS);
     let spurned = line.asserted(SPURNED);
     let ruling = if spurned.is_some() { Ruling::Rejected } else { Ruling::Approved };
     let cue = spurned
@@ -108,7 +107,7 @@ fn choice(line: &Line<'_>) -> Found {
     let is_anothers = line
         .clause_before(cue.start)
         .iter()
-        .any(|token| ["he", "she", "they", "it", "you"].iter().any(|word| token.is(word)));
+        .any(|token| token.is_any(&["he", "she", "they", "it", "you"]));
     let start = cue.start - line.clause_before(cue.start).len();
     let title = capitalised(line.words(start..line.reason_at(cue.end)));
     (!is_anothers && cue.end < line.tokens.len()).then_some((ruling, title, cue))
@@ -151,12 +150,11 @@ fn ruling(line: &Line<'_>, setting: &Setting) -> Found {
 /// "The card was declined" and "the server rejected it" tell of something else.
 fn is_typists(line: &Line<'_>, cue: &Range<usize>) -> bool {
     let before = line.clause_before(cue.start);
-    let has = |words: &[&str]| before.iter().any(|token| words.contains(&token.lower.as_str()));
-    let is_bare_verb = ["approve", "accept", "reject", "decline", "sign"]
-        .contains(&line.tokens[cue.start].lower.as_str());
-    let is_subjectless = before.iter().all(|token| {
-        ["yes", "ok", "okay", "not", "quote", "request"].contains(&token.lower.as_str())
-    });
+    let has = |words: &[&str]| before.iter().any(|token| token.is_any(words));
+    let is_bare_verb =
+        line.tokens[cue.start].is_any(&["approve", "accept", "reject", "decline", "sign"]);
+    let is_subjectless =
+        before.iter().all(|token| token.is_any(&["yes", "ok", "okay", "not", "quote", "request"]));
     let is_done = has(&["is", "are"]) && !has(&["being", "getting", "always", "still"]);
     (has(&["i", "we"]) && !has(&["was", "were", "got", "get", "will"]))
         || (!is_bare_verb && (is_subjectless || is_done))
@@ -166,11 +164,10 @@ fn is_typists(line: &Line<'_>, cue: &Range<usize>) -> bool {
 fn matter<'text>(line: &Line<'text>, cue: &Range<usize>) -> Option<&'text str> {
     let is_telling = |token: &Token<'_>| {
         token.is_content()
-            && ![
+            && !token.is_any(&[
                 "it", "i", "we", "you", "yes", "ok", "okay", "please", "let", "put", "putting",
                 "good", "yet",
-            ]
-            .contains(&token.lower.as_str())
+            ])
     };
     let named = |words: Range<usize>| {
         line.tokens[words.clone()].iter().any(is_telling).then(|| line.words(words))

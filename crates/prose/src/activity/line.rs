@@ -82,6 +82,11 @@ impl<'text> Line<'text> {
         self.phrase_at(0, phrases)
     }
 
+    /// An opening with a colon after it.
+    pub(super) fn heading(&self, phrases: &[&str]) -> Option<Range<usize>> {
+        self.opening(phrases).filter(|cue| self.tokens[cue.end - 1].pause == Some(':'))
+    }
+
     pub(super) fn find(&self, phrases: &[&str]) -> Option<Range<usize>> {
         (0..self.tokens.len()).find_map(|at| self.phrase_at(at, phrases))
     }
@@ -93,8 +98,7 @@ impl<'text> Line<'text> {
 
     pub(super) fn is_in_doubt(&self, at: usize) -> bool {
         let is_condition = |token: &Token<'_>| token.is("if") || token.is("unless");
-        let suspends =
-            |token: &Token<'_>| UNSURE.has(token) || SUSPENDERS.contains(&token.lower.as_str());
+        let suspends = |token: &Token<'_>| UNSURE.has(token) || token.is_any(SUSPENDERS);
         self.tokens[..at].iter().any(is_condition) || self.clause_before(at).iter().any(suspends)
     }
 
@@ -104,9 +108,8 @@ impl<'text> Line<'text> {
 
     /// The words since the last comma or conjunction.
     pub(super) fn clause_before(&self, at: usize) -> &[Token<'text>] {
-        let ends_clause = |token: &Token<'_>| {
-            token.pause.is_some() || ["and", "but", "so"].iter().any(|word| token.is(word))
-        };
+        let ends_clause =
+            |token: &Token<'_>| token.pause.is_some() || token.is_any(&["and", "but", "so"]);
         let before = &self.tokens[..at];
         &before[before.iter().rposition(ends_clause).map_or(0, |end| end + 1)..]
     }
@@ -201,7 +204,7 @@ fn is_name(token: &Token<'_>) -> bool {
         && matches!(token.sort, None | Some(Sort::Name))
         && !token.is_possessive
         && !is_stop_word(&token.lower)
-        && ![&OPENERS, &PREPOSITIONS, &DETERMINERS].iter().any(|list| list.has(token))
+        && !token.is_in(&[&OPENERS, &PREPOSITIONS, &DETERMINERS])
 }
 
 pub(super) fn capitalised(text: &str) -> String {

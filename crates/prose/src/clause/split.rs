@@ -50,11 +50,8 @@ fn lead<'a, 'text>(tokens: &'a [Token<'text>]) -> Lead<'a, 'text> {
     let Some(first) = tokens.first() else { return Lead::default() };
     let pause =
         tokens.iter().position(|token| matches!(token.pause, Some(',' | ':'))).map(|at| at + 1);
-    let opens =
-        [&PREPOSITIONS, &REASONS, &UNSURE, &NOW, &RELATIVES].iter().any(|list| list.has(first))
-            || ["before", "these", "last", "yesterday", "today", "starting"]
-                .iter()
-                .any(|word| first.is(word));
+    let opens = first.is_in(&[&PREPOSITIONS, &REASONS, &UNSURE, &NOW, &RELATIVES])
+        || first.is_any(&["before", "these", "last", "yesterday", "today", "starting"]);
     let is_label = |end: usize| {
         tokens[end - 1].pause == Some(':') && !verb::find(&tokens[end..]).span.is_empty()
     };
@@ -66,17 +63,14 @@ fn lead<'a, 'text>(tokens: &'a [Token<'text>]) -> Lead<'a, 'text> {
     };
     let words = &tokens[..end];
     let is_date = words.iter().any(|token| matches!(token.sort, Some(Sort::Month | Sort::Number)));
-    let qualifies =
-        ["in", "on", "for", "at", "during", "when"].iter().any(|word| first.is(word)) && !is_date;
+    let qualifies = first.is_any(&["in", "on", "for", "at", "during", "when"]) && !is_date;
     Lead { words, qualifier: if qualifies { words } else { &[] }, is_past: first.is("before") }
 }
 
 /// Whether a new claim starts at `at`: after a semicolon, or at "and now…" or "but she…".
 fn begins_claim(tokens: &[Token<'_>], at: usize) -> bool {
     let continues = |next: &Token<'_>| {
-        [&NOW, &PRONOUNS, &COPULAS].iter().any(|list| list.has(next))
-            || next.is("no")
-            || verb::is_inflected(next)
+        next.is_in(&[&NOW, &PRONOUNS, &COPULAS]) || next.is("no") || verb::is_inflected(next)
     };
     let follows_verb = || !verb::find(&tokens[..at]).span.is_empty();
     let is_linked = LINKS.has(&tokens[at]) && tokens.get(at + 1).is_some_and(continues);

@@ -32,8 +32,8 @@ pub(super) fn find(tokens: &[Token<'_>]) -> VerbGroup {
     let last_helper = helpers.iter().rfind(|token| is_helper(token));
     let is_copular = last_helper.is_some_and(|helper| COPULAS.has(helper));
     let has_main = tokens.get(start + length).is_some_and(|next| {
-        let is_participle = is_past_form(&next.lower)
-            || ["set", "run", "cut", "let", "put"].iter().any(|word| next.is(word));
+        let is_participle =
+            is_past_form(&next.lower) || next.is_any(&["set", "run", "cut", "let", "put"]);
         next.sort.is_none()
             && match last_helper {
                 Some(_) if is_copular => {
@@ -55,7 +55,7 @@ fn start(tokens: &[Token<'_>]) -> Option<usize> {
     let first = tokens.first()?;
     // "Switched to pnpm" and "and now lives in Oslo" leave their subject out.
     let is_object_next = tokens.get(1).is_some_and(|next| DETERMINERS.has(next));
-    let is_change = [&CHANGES, &ENDS, &REPLACES].iter().any(|list| list.has(first));
+    let is_change = first.is_in(&[&CHANGES, &ENDS, &REPLACES]);
     let tells_change = (is_change || is_object_next) && is_past_form(&first.lower);
     let follows_link =
         !first.is_capitalised() && is_inflected(first) && !tokens.get(1).is_some_and(is_helper);
@@ -91,8 +91,8 @@ fn start(tokens: &[Token<'_>]) -> Option<usize> {
     };
     let may_be_verb = |at: usize| {
         let (before, token) = (&own[at - 1], &own[at]);
-        let follows_noun = !(before.is_possessive
-            || [&DETERMINERS, &PREPOSITIONS, &GROUP].iter().any(|list| list.has(before)));
+        let follows_noun =
+            !(before.is_possessive || before.is_in(&[&DETERMINERS, &PREPOSITIONS, &GROUP]));
         follows_noun && token.sort.is_none() && token.is_content()
     };
     let agrees = |&at: &usize| {
@@ -121,8 +121,7 @@ fn is_helper(token: &Token<'_>) -> bool {
 }
 
 fn is_adverb(token: &Token<'_>) -> bool {
-    let is_filler = FILLERS.has(token)
-        && !["and", "or", "but", "new", "there"].iter().any(|word| token.is(word));
+    let is_filler = FILLERS.has(token) && !token.is_any(&["and", "or", "but", "new", "there"]);
     is_filler || NOW.has(token) || NEGATIONS.has(token) || token.is("also") || token.is("always")
 }
 
@@ -138,5 +137,5 @@ pub(crate) fn is_known(token: &Token<'_>) -> bool {
         &TECHNICAL,
         &OTHERS,
     ];
-    token.sort.is_none() && lists.iter().any(|list| list.has(token))
+    token.sort.is_none() && token.is_in(&lists)
 }

@@ -127,10 +127,7 @@ impl Gist {
             is_attribute: !is_name && !is_pronoun,
             is_indefinite: clause.rest.first().is_some_and(|first| first.is("a") || first.is("an")),
             is_setting: clause.subject.iter().any(|token| SETTINGS.has(token)),
-            is_role: clause
-                .rest
-                .first()
-                .is_some_and(|first| ["the", "our", "my"].iter().any(|word| first.is(word))),
+            is_role: clause.rest.first().is_some_and(|first| first.is_any(&["the", "our", "my"])),
             relative: clause
                 .subject
                 .last()
@@ -202,9 +199,8 @@ pub(super) fn sorts(words: &[Word]) -> Vec<Sort> {
 /// Turns "Y is what X does", "Y is done by X" and "Y is X" each into one order.
 fn wording(clause: &Clause<'_>) -> Vec<String> {
     let said = |tokens: &[Token<'_>]| {
-        let is_said = |token: &&Token<'_>| {
-            !COPULAS.has(token) && !["a", "an", "the"].iter().any(|word| token.is(word))
-        };
+        let is_said =
+            |token: &&Token<'_>| !COPULAS.has(token) && !token.is_any(&["a", "an", "the"]);
         let form = |token: &Token<'_>| match token.sort {
             Some(Sort::Code | Sort::Path) => token.text.to_owned(),
             _ => token.lower.clone(),
