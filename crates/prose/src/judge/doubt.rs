@@ -17,8 +17,7 @@ const UNRELATED: f32 = 0.3;
 
 pub(super) fn about(old: &Gist, new: &Gist, cosine: Option<f32>) -> Option<Verdict> {
     // What once was stays true, and so does what once happened.
-    let is_event = new.mood.is_past && !new.mood.changes;
-    if (is_event && (old.mood.is_past || new.verb_is.copula))
+    if (new.is_event() && (old.mood.is_past || new.verb_is.copula))
         || (old.is_fragment && new.is_fragment)
     {
         return None;
@@ -32,18 +31,24 @@ pub(super) fn about(old: &Gist, new: &Gist, cosine: Option<f32>) -> Option<Verdi
     if are_siblings(old, new) {
         return None;
     }
-    let is_close = |least| cosine.is_some_and(|cosine| cosine >= least);
+
     if !shares_subject(old, new) {
-        let is_reworded = is_close(CLOSE) && (new.mood.changes || has_rival_measure(old, new));
+        let is_reworded =
+            reaches(cosine, CLOSE) && (new.mood.changes || has_rival_measure(old, new));
         return is_reworded.then_some(Verdict::MayConflict);
     }
     if new.mood.ceases || new.mood.denies != old.mood.denies {
-        return about_an_end(old, new, is_close(CLOSE));
+        return about_an_end(old, new, reaches(cosine, CLOSE));
     }
     if new.ended.iter().any(|word| old.holds(word)) {
         return Some(Verdict::Conflicts);
     }
-    let has_same_verb = old.verb == new.verb && old.verb_is.copula == new.verb_is.copula;
+    about_a_value(old, new, cosine)
+}
+
+/// Whether two claims about one subject give it rival values.
+fn about_a_value(old: &Gist, new: &Gist, cosine: Option<f32>) -> Option<Verdict> {
+    let has_same_verb = old.has_same_verb(new);
     let is_refinement = old.beyond(new).is_empty()
         && old.subject.iter().all(|word| new.holds(word))
         && !new.verb_is.change;
@@ -55,8 +60,7 @@ pub(super) fn about(old: &Gist, new: &Gist, cosine: Option<f32>) -> Option<Verdi
     let shares_topic = new.words().any(|word| {
         !word.is_author && old.holds(&word) && old.subject.iter().all(|own| own.term != word.term)
     });
-    let has_one_value = has_same_verb
-        && old.particle == new.particle
+    let has_one_value = old.has_same_relation(new)
         && (old.verb_is.single || (old.verb_is.copula && old.is_attribute));
     let (is_likely, is_possible) = if new.mood.changes {
         (
@@ -64,7 +68,7 @@ pub(super) fn about(old: &Gist, new: &Gist, cosine: Option<f32>) -> Option<Verdi
                 || (shares_topic && (has_same_verb || measures))
                 || (measures && old.is_attribute),
             shares_topic
-                || is_close(AKIN)
+                || reaches(cosine, AKIN)
                 || (new.verb_is.change && rivals)
                 || (cosine.is_none() && old.is_attribute),
         )
@@ -72,15 +76,19 @@ pub(super) fn about(old: &Gist, new: &Gist, cosine: Option<f32>) -> Option<Verdi
         (
             ((has_one_value || (has_same_verb && measures)) && old.has_same_subject(new))
                 || (measures && shares_topic),
-            (is_close(CLOSE) && (rivals || has_same_verb || shares_topic))
+            (reaches(cosine, CLOSE) && (rivals || has_same_verb || shares_topic))
                 || (has_same_verb && rivals && old.verb.is_some())
-                || (is_event && is_close(NEAR)),
+                || (new.is_event() && reaches(cosine, NEAR)),
         )
     };
     if is_likely && !new.mood.is_past {
         return Some(Verdict::Conflicts);
     }
     is_possible.then_some(Verdict::MayConflict)
+}
+
+fn reaches(cosine: Option<f32>, least: f32) -> bool {
+    cosine.is_some_and(|cosine| cosine >= least)
 }
 
 /// The end of one thing says nothing about another.

@@ -150,6 +150,11 @@ impl Gist {
             && unvoiced(self.mood) == unvoiced(other.mood)
     }
 
+    /// Whether it only tells of something that happened.
+    pub(super) fn is_event(&self) -> bool {
+        self.mood.is_past && !self.mood.changes
+    }
+
     /// All that it says holds.
     pub(super) fn words(&self) -> impl Iterator<Item = Word> {
         let verb = self.verb.map(Word::plain);
@@ -178,6 +183,15 @@ impl Gist {
         (is_own(self, other) && is_own(other, self))
             || is_relative(other, self)
             || (are_both_relatives && is_relative(self, other))
+    }
+
+    pub(super) fn has_same_verb(&self, other: &Self) -> bool {
+        self.verb == other.verb && self.verb_is.copula == other.verb_is.copula
+    }
+
+    /// The verb with its particle: "works at" is not "works on".
+    pub(super) fn has_same_relation(&self, other: &Self) -> bool {
+        self.has_same_verb(other) && self.particle == other.particle
     }
 
     pub(super) fn has_same_subject(&self, other: &Self) -> bool {

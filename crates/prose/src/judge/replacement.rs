@@ -4,8 +4,7 @@ use super::gist::{Gist, Word, same_words, sorts};
 use crate::token::Sort;
 
 pub(super) fn is_sure(old: &Gist, new: &Gist) -> bool {
-    let is_event = old.mood.is_past && !old.mood.changes;
-    if !new.mood.changes || new.mood.is_past || new.mood.is_tentative || is_event {
+    if !new.mood.changes || new.mood.is_past || new.mood.is_tentative || old.is_event() {
         return false;
     }
     if old.mood.denies || old.mood.ceases {
@@ -55,7 +54,7 @@ fn names_what_ended(old: &Gist, new: &Gist) -> bool {
         |word: &Word| old.rest.iter().any(|own| own.term == word.term) && !new.holds(word);
     // "Tea in the evening" and "coffee in the morning, not tea" are about two things.
     let is_all_answered = old.beyond(new).iter().all(|word| new.mentions(word));
-    (has_same_verb(old, new) || (new.verb_is.change && !old.verb_is.multiple))
+    (old.has_same_relation(new) || (new.verb_is.change && !old.verb_is.multiple))
         && is_all_answered
         && new.ended.iter().any(was_value)
         && new.ended.iter().all(|word| old.holds(word))
@@ -73,7 +72,7 @@ fn gives_new_value(old: &Gist, new: &Gist) -> bool {
     let ([was], [is]) = (&was[..], &is[..]) else {
         let is_one_swap = gone.len() == 1 && come.len() == 1 && was.is_empty() && is.is_empty();
         return is_one_swap
-            && has_same_verb(old, new)
+            && old.has_same_relation(new)
             && old.verb_is.copula
             && old.is_setting
             && old.particle.is_none();
@@ -85,7 +84,7 @@ fn gives_new_value(old: &Gist, new: &Gist) -> bool {
     if *is == Sort::Platform {
         return false;
     }
-    if has_same_verb(old, new) {
+    if old.has_same_relation(new) {
         let has_one_value = old.verb_is.single
             || old.verb_is.moving
             || (old.verb_is.copula && old.is_attribute && old.rest.len() == gone.len());
@@ -125,13 +124,9 @@ fn passes_on(old: &Gist, new: &Gist) -> bool {
         && old.subject.iter().all(|word| !new.mentions(word));
     is_sole_role
         && are_holders
-        && has_same_verb(old, new)
+        && old.has_same_relation(new)
         && !old.is_indefinite
         && same_words(&old.rest, &new.rest)
-}
-
-fn has_same_verb(old: &Gist, new: &Gist) -> bool {
-    old.verb == new.verb && old.verb_is.copula == new.verb_is.copula && old.particle == new.particle
 }
 
 fn value_sorts(words: &[Word]) -> Vec<Sort> {
