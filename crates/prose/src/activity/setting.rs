@@ -94,36 +94,13 @@ impl Setting {
             .split(window)
             .map(|part| CLUTTER.replace_all(part.trim(), "").trim().to_owned());
         let parts = parts.filter(|part| !part.is_empty()).collect_vec();
-        // A browser takes its medium from the site in it.
-        let site = MEDIA
-            .iter()
-            .find(|(_, names)| parts.iter().any(|part| lists(names, part)))
-            .map(|(medium, _)| *medium);
-        let medium = medium_of(app)
-            .filter(|medium| *medium != Medium::Web)
-            .or(site)
-            .or(medium_of(app))
-            .unwrap_or_default();
         let telling = parts
             .iter()
             .filter(|part| medium_of(part).is_none() && !part.eq_ignore_ascii_case(app.trim()))
             .collect_vec();
         let is_channel = window.contains("(Channel)")
             || telling.first().is_some_and(|part| part.starts_with('#'));
-        let is_call =
-            |part: &&String| words(part).any(|word| CALLS.contains(&word.folded().as_str()));
-        let medium = match medium {
-            Medium::Chat if !is_channel && telling.first().is_some_and(is_call) => Medium::Meeting,
-            // The program is open, and no call is.
-            Medium::Meeting
-                if telling
-                    .iter()
-                    .all(|part| ["home", "settings"].contains(&fold(part).as_str())) =>
-            {
-                Medium::Unknown
-            }
-            other => other,
-        };
+        let medium = refined(medium_of_window(app, &parts), &telling, is_channel);
         let named =
             telling.into_iter().filter(|part| !BLANKS.contains(&fold(part).as_str())).collect_vec();
         let title = named.first().map(|part| part.to_string()).unwrap_or_default();
@@ -162,6 +139,24 @@ impl Setting {
             person.split(' ').next().is_some_and(|first| first.eq_ignore_ascii_case(name))
         });
         fuller.map_or(name, String::as_str).to_owned()
+    }
+}
+
+/// A browser takes its medium from the site in it.
+fn medium_of_window(app: &str, parts: &[String]) -> Medium {
+    let site = MEDIA.iter().find(|(_, names)| parts.iter().any(|part| lists(names, part)));
+    let (site, own) = (site.map(|(medium, _)| *medium), medium_of(app));
+    own.filter(|medium| *medium != Medium::Web).or(site).or(own).unwrap_or_default()
+}
+
+/// Only the title shows whether a call is under way.
+fn refined(medium: Medium, telling: &[&String], is_channel: bool) -> Medium {
+    let is_call = |part: &&String| words(part).any(|word| CALLS.contains(&word.folded().as_str()));
+    let is_idle = |part: &&String| ["home", "settings"].contains(&fold(part).as_str());
+    match medium {
+        Medium::Chat if !is_channel && telling.first().is_some_and(is_call) => Medium::Meeting,
+        Medium::Meeting if telling.iter().all(is_idle) => Medium::Unknown,
+        other => other,
     }
 }
 
