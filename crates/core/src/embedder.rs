@@ -38,3 +38,10 @@ pub struct Embedding {
     pub model: Model,
     pub vectors: Vec<Vector>,
 }
+
+impl Embedding {
+    /// A passage's vector. One that does not fit the model counts as none.
+    pub fn vector(&self, passage: usize) -> Option<&Vector> {
+        self.vectors.get(passage).filter(|each| each.components().len() == self.model.dimensions)
+    }
+}

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use scrubjay_core::{
-    MemoryId, Pool, Vector,
-    embedder::{Embedding, Model},
+    MemoryId, Pool,
     index::{Change, Entry, Passage, Place},
 };
 use uuid::Uuid;
@@ -89,7 +88,8 @@ impl TenantIndex {
         let index = &mut self.pools[pool as usize];
         let store = |(number, mut passage): (usize, Passage)| {
             passage.terms.counts.shrink_to_fit();
-            let vector = embedding.as_ref().and_then(|embedding| vector_of(embedding, number));
+            let vector =
+                embedding.as_ref().and_then(|each| Some((&each.model, each.vector(number)?)));
             let slot = Slot { id, attributes: attributes.clone(), features, passage };
             index.put(reused.get(number).copied(), slot, vector)
         };
@@ -114,13 +114,4 @@ impl TenantIndex {
     fn vacate(&mut self, pool: u32, passages: &[Address]) {
         passages.iter().for_each(|&address| self.pools[pool as usize].remove(address));
     }
-}
-
-/// A vector that does not fit its model counts as none.
-fn vector_of(
-    Embedding { model, vectors }: &Embedding,
-    passage: usize,
-) -> Option<(&Model, &Vector)> {
-    let vector = vectors.get(passage).filter(|each| each.components().len() == model.dimensions)?;
-    Some((model, vector))
 }

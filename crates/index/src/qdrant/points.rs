@@ -107,9 +107,8 @@ fn sparse(Passage { terms, .. }: &Passage) -> Vec<(u32, f32)> {
     terms.counts.iter().map(|&(term, count)| (term.0, bm25::weight(count, terms.length))).collect()
 }
 
-fn dense(Embedding { model, vectors }: &Embedding, passage: usize) -> Option<(String, Vec<f32>)> {
-    let vector = vectors.get(passage).filter(|each| each.components().len() == model.dimensions)?;
-    Some((model_vector(model), vector.to_unit()))
+fn dense(embedding: &Embedding, passage: usize) -> Option<(String, Vec<f32>)> {
+    Some((model_vector(&embedding.model), embedding.vector(passage)?.to_unit()))
 }
 
 pub(super) fn to_match(point: &ScoredPoint) -> Result<Match> {
