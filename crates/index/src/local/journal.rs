@@ -8,40 +8,25 @@
 //! Only the last frame of each key matters. Frames that stop short of the committed length mean
 //! damage. Past it, a broken frame is a write that was cut off before it was acknowledged.
 
+mod frame;
+
 use std::{
     fs::{self, File},
-    io::{self, BufReader, BufWriter, Read, Seek as _, SeekFrom, Write as _},
+    io::{self, BufReader, BufWriter, Read as _, Seek as _, SeekFrom, Write as _},
     path::{Path, PathBuf},
 };
 
 use foldhash::{HashMap, HashMapExt as _};
-use scrubjay_core::{TenantId, index::Change};
-use serde::{Deserialize, Serialize};
+use scrubjay_core::index::Change;
+
+use self::frame::Frame;
+pub(super) use self::frame::Record;
 
 /// Its last byte is the format's version. A file of another version is rebuilt, not migrated.
 const MAGIC: [u8; 8] = *b"sjindex2";
 const HEADER_BYTES: u64 = 24;
-const FRAME_HEAD_BYTES: usize = 24;
 /// Growth that is always allowed, so that a small index is not rewritten often.
 const SLACK_BYTES: u64 = 4 << 20;
-
-type Key = [u8; 16];
-
-#[derive(Serialize, Deserialize)]
-pub(super) enum Record {
-    Stamp(String),
-    Change(TenantId, Change),
-}
-
-impl Record {
-    fn key(&self) -> Key {
-        match self {
-            Self::Stamp(_) => Key::default(),
-            Self::Change(_, Change::Put(entry)) => entry.id.0.into_bytes(),
-            Self::Change(_, Change::Remove(id)) => id.0.into_bytes(),
-        }
-    }
-}
 
 pub(super) struct Journal {
     path: PathBuf,
@@ -81,11 +66,7 @@ impl Journal {
     pub(super) fn append(&mut self, records: &[Record]) -> io::Result<()> {
         let mut bytes = Vec::new();
         for record in records {
-            let payload = postcard::to_stdvec(record).map_err(io::Error::other)?;
-            let checked = [&record.key()[..], &payload].concat();
-            bytes.extend(u32::try_from(payload.len()).map_err(io::Error::other)?.to_le_bytes());
-            bytes.extend(crc32fast::hash(&checked).to_le_bytes());
-            bytes.extend(checked);
+            record.write_frame(&mut bytes)?;
         }
         self.file.seek(SeekFrom::Start(self.length))?;
         if let Err(error) = self.file.write_all(&bytes).and_then(|()| self.file.sync_data()) {
@@ -132,7 +113,7 @@ impl Journal {
         output.seek(SeekFrom::Start(HEADER_BYTES))?;
         self.each_live_frame(survey, |frame| match frame.record()? {
             Record::Change(_, Change::Remove(_)) => Ok(()),
-            _ => output.write_all(&frame.0),
+            _ => output.write_all(frame.bytes()),
         })?;
         let length = output.stream_position()?;
         let file = output.into_inner().map_err(io::IntoInnerError::into_error)?;
@@ -166,7 +147,7 @@ impl Journal {
             (HEADER_BYTES, HashMap::new(), Frame::default());
         while frame.read(&mut input, size - length)? && frame.is_intact() {
             last_frames.insert(frame.key(), length);
-            length += frame.0.len() as u64;
+            length += frame.bytes().len() as u64;
         }
         let mut live_offsets: Vec<u64> = last_frames.into_values().collect();
         live_offsets.sort_unstable();
@@ -188,7 +169,7 @@ impl Journal {
         for &offset in &survey.live_offsets {
             input.seek_relative((offset - position).cast_signed())?;
             frame.read(&mut input, survey.length - offset)?;
-            position = offset + frame.0.len() as u64;
+            position = offset + frame.bytes().len() as u64;
             visit(&frame)?;
         }
         Ok(())
@@ -206,41 +187,4 @@ struct Survey {
     length: u64,
     compacted_length: u64,
     live_offsets: Vec<u64>,
-}
-
-/// One frame's bytes, head included.
-#[derive(Default)]
-struct Frame(Vec<u8>);
-
-impl Frame {
-    /// False if the `remaining` bytes do not hold a whole frame.
-    fn read(&mut self, input: &mut impl Read, remaining: u64) -> io::Result<bool> {
-        if remaining < FRAME_HEAD_BYTES as u64 {
-            return Ok(false);
-        }
-        self.0.resize(FRAME_HEAD_BYTES, 0);
-        input.read_exact(&mut self.0)?;
-        let length = FRAME_HEAD_BYTES + u32::from_le_bytes(self.field(0)) as usize;
-        if length as u64 > remaining {
-            return Ok(false);
-        }
-        self.0.resize(length, 0);
-        input.read_exact(&mut self.0[FRAME_HEAD_BYTES..]).map(|()| true)
-    }
-
-    fn is_intact(&self) -> bool {
-        crc32fast::hash(&self.0[8..]) == u32::from_le_bytes(self.field(4))
-    }
-
-    fn key(&self) -> Key {
-        self.field(8)
-    }
-
-    fn record(&self) -> io::Result<Record> {
-        postcard::from_bytes(&self.0[FRAME_HEAD_BYTES..]).map_err(io::Error::other)
-    }
-
-    fn field<const N: usize>(&self, offset: usize) -> [u8; N] {
-        std::array::from_fn(|index| self.0[offset + index])
-    }
 }
