@@ -4,6 +4,7 @@ pub mod access;
 pub mod activity;
 pub mod bus;
 mod category;
+mod digest;
 pub mod embedder;
 mod error;
 mod facets;
@@ -28,11 +29,12 @@ pub mod token;
 mod vector;
 
 pub use category::Category;
+pub use digest::Digest;
 pub use error::{Error, ErrorKind, Result};
 pub use facets::{Facet, Facets};
 pub use filter::{Filter, ProjectFilter};
 pub use identity::{Pool, Principal, Role};
-pub use ids::{Digest, EventId, JobId, MemoryId, ProjectId, RunId, TenantId, TokenId, UserId};
+pub use ids::{EventId, JobId, MemoryId, ProjectId, RunId, TenantId, TokenId, UserId};
 pub use memory::{
     Body, CommitmentStatus, Details, Kind, Memory, Replacement, Source, State, Visibility,
 };

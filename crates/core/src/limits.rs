@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// A request body on any protocol.
 pub const REQUEST_BYTES: usize = 32 << 20;
@@ -50,7 +50,7 @@ pub fn check(field: &str, count: usize, limit: usize, unit: &str) -> Result<()> 
         return Ok(());
     }
     let message = format!("{field} has {count} {unit}, and the limit is {limit}");
-    Err(Error::new(ErrorKind::InvalidArgument, message).because("limit_exceeded"))
+    Err(Error::invalid(message).because("limit_exceeded"))
 }
 
 /// How each placeholder of the privacy filter starts.
