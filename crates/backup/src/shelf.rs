@@ -2,6 +2,7 @@
 
 use std::{
     cmp::Reverse,
+    collections::BTreeSet,
     path::{Path, PathBuf},
 };
 
@@ -58,16 +59,13 @@ impl Shelf {
     /// How many copies of a database there are, here or in `data_folder`: backups, replaced data and
     /// unfinished work.
     pub fn count_copies(&self, data_folder: &Path) -> Result<usize> {
-        let mut copies = [disk::folders_in(&self.0)?, disk::folders_in(data_folder)?].concat();
-        copies.retain(|folder| {
-            [BEFORE_RESTORE, UNFINISHED]
-                .iter()
-                .any(|prefix| disk::stamp_of(folder, prefix).is_some())
+        let is_copy = |folder: &&PathBuf| {
+            let is_stamped = |prefix| disk::stamp_of(folder, prefix).is_some();
+            is_stamped(BEFORE_RESTORE)
+                || is_stamped(UNFINISHED)
                 || folder.join(manifest::FILE).exists()
-        });
-        copies.sort();
-        copies.dedup();
-        Ok(copies.len())
+        };
+        Ok(self.folders_with(data_folder)?.iter().filter(is_copy).count())
     }
 
     /// What is past keeping: backups here, and what restores and kills left here or in `data_folder`.
@@ -78,19 +76,14 @@ impl Shelf {
             retention::kept(backups.iter().map(|backup| backup.manifest.created_at).collect());
         backups.retain(|backup| !kept.contains(&backup.manifest.created_at));
 
-        let mut surplus = [disk::folders_in(&self.0)?, disk::folders_in(data_folder)?].concat();
+        let mut surplus = self.folders_with(data_folder)?;
         surplus.retain(|folder| {
-            [(BEFORE_RESTORE, ROLLBACK_WINDOW), (UNFINISHED, ABANDONED)].iter().any(
-                |&(prefix, life)| {
-                    disk::stamp_of(folder, prefix)
-                        .is_some_and(|at| time::now().duration_since(at) > life)
-                },
-            )
+            let age =
+                |prefix| disk::stamp_of(folder, prefix).map(|at| time::now().duration_since(at));
+            age(BEFORE_RESTORE) > Some(ROLLBACK_WINDOW) || age(UNFINISHED) > Some(ABANDONED)
         });
         surplus.extend(backups.into_iter().map(|backup| backup.folder));
-        surplus.sort();
-        surplus.dedup();
-        Ok(surplus)
+        Ok(Vec::from_iter(surplus))
     }
 
     /// Removes the [surplus](Self::surplus), and returns it.
@@ -98,5 +91,10 @@ impl Shelf {
         let surplus = self.surplus(data_folder)?;
         surplus.iter().try_for_each(|folder| disk::remove_folder(folder))?;
         Ok(surplus)
+    }
+
+    /// The folders here and in `data_folder`, which may be the same place.
+    fn folders_with(&self, data_folder: &Path) -> Result<BTreeSet<PathBuf>> {
+        Ok(disk::folders_in(&self.0)?.into_iter().chain(disk::folders_in(data_folder)?).collect())
     }
 }
