@@ -12,6 +12,9 @@ pub(crate) use self::columns::Column;
 use self::columns::Sort;
 use crate::sink::plain_memory;
 
+/// The field of a value that is not kept, even as metadata.
+const DROPPED: &str = "";
+
 /// `read_time` is given a column's name and one of its values.
 pub(crate) fn read(
     record: Value,
@@ -31,7 +34,7 @@ pub(crate) fn read(
         }
         let placed = column.map(|column| place(column, &value, |text| read_time(&name, text)));
         match placed.transpose().map_err(|error| error.at(name.escape_debug()))?.flatten() {
-            Some(("", _)) => {}
+            Some((DROPPED, _)) => {}
             Some(("metadata", Value::Object(members))) => metadata.extend(members),
             Some((field, value)) => set(&mut memory, field, value),
             None => _ = metadata.insert(name.trim().to_owned(), value),
@@ -60,7 +63,7 @@ fn place(
             return Err(json::mismatch("text", value));
         }
         Sort::Text => trimmed.into(),
-        _ if is_absent() => return Ok(Some(("", Value::Null))),
+        _ if is_absent() => return Ok(Some((DROPPED, Value::Null))),
         Sort::Time => read_time(trimmed)?.to_string().into(),
         Sort::Number => number(trimmed).ok_or_else(|| json::mismatch("a number", value))?.into(),
         Sort::Flag => flag(&word()).ok_or_else(|| json::mismatch("yes or no", value))?.into(),
@@ -81,7 +84,7 @@ fn place(
         Sort::Type | Sort::State => return Ok(None),
         Sort::Archived => match flag(&word()).ok_or_else(|| json::mismatch("yes or no", value))? {
             true => "archived".into(),
-            false => return Ok(Some(("", Value::Null))),
+            false => return Ok(Some((DROPPED, Value::Null))),
         },
     };
     Ok(Some((field, value)))

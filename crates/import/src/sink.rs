@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use scrubjay_core::{Body, Digest, Error, Result};
-use scrubjay_proto::v1::{ImportedMemory, Kind, Memory, Visibility, import_row::Item};
+use scrubjay_proto::v1::{
+    ImportedMemory, Kind, Memory, StatedEntity, StatedFact, Visibility, import_row::Item,
+};
 use serde_json::Value;
 
 use crate::{Besides, Options, Place, Row, dates::Dates, input::Input, record};
@@ -102,4 +104,16 @@ impl<'a> Sink<'a> {
 pub(crate) fn plain_memory(content: String) -> Memory {
     let Body { content, importance, confidence, .. } = Body::new(content, Timestamp::UNIX_EPOCH);
     Memory { content, importance, confidence, ..Memory::default() }
+}
+
+/// A memory that says one fact, in words and for the graph.
+pub(crate) fn fact_memory(subject: String, relation: &str, object: String) -> Memory {
+    let relation = relation.replace('_', " ");
+    let memory = plain_memory(format!("{subject} {relation} {object}"));
+    let entity = |name: &String| StatedEntity { name: name.clone(), ..StatedEntity::default() };
+    Memory {
+        entities: vec![entity(&subject), entity(&object)],
+        facts: vec![StatedFact { subject, relation, object, ..StatedFact::default() }],
+        ..memory
+    }
 }

@@ -1,7 +1,7 @@
 //! The file of the reference MCP memory server, or what its `read_graph` tool returns.
 
 use scrubjay_core::Result;
-use scrubjay_proto::v1::{Memory, Source, StatedEntity, StatedFact};
+use scrubjay_proto::v1::{Memory, Source, StatedEntity};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -9,7 +9,7 @@ use super::Format;
 use crate::{
     input::Input,
     json,
-    sink::{Sink, plain_memory},
+    sink::{Sink, fact_memory, plain_memory},
 };
 
 pub(super) const FORMAT: Format = Format { name: "mcp-memory", recognises, read };
@@ -51,7 +51,7 @@ fn read(input: &Input, sink: &mut Sink) -> Result<()> {
 fn memories(record: Value) -> Result<Vec<Memory>> {
     if record["type"] == "relation" || record.get("relationType").is_some() {
         let Relation { from, to, relation_type } = json::shaped(record)?;
-        return Ok(vec![stating(from, &relation_type, to)]);
+        return Ok(vec![fact_memory(from, &relation_type, to)]);
     }
     let Entity { name, entity_type, mut observations } = json::shaped(record)?;
     observations.retain(|observation| !observation.trim().is_empty());
@@ -65,16 +65,4 @@ fn memories(record: Value) -> Result<Vec<Memory>> {
         ..plain_memory(format!("{}: {}", entity.name, observation.trim()))
     };
     Ok(observations.into_iter().map(memory).collect())
-}
-
-/// A memory that says one fact, in words and for the graph.
-pub(super) fn stating(subject: String, relation: &str, object: String) -> Memory {
-    let relation = relation.replace('_', " ");
-    let memory = plain_memory(format!("{subject} {relation} {object}"));
-    let entity = |name: &String| StatedEntity { name: name.clone(), ..StatedEntity::default() };
-    Memory {
-        entities: vec![entity(&subject), entity(&object)],
-        facts: vec![StatedFact { subject, relation, object, ..StatedFact::default() }],
-        ..memory
-    }
 }

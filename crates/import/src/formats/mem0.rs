@@ -6,12 +6,12 @@ use scrubjay_proto::{json::as_text, v1::Memory};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Format, mcp_memory::stating};
+use super::Format;
 use crate::{
     Place,
     input::Input,
     json,
-    sink::{Sink, plain_memory},
+    sink::{Sink, fact_memory, plain_memory},
 };
 
 pub(super) const FORMAT: Format = Format { name: "mem0", recognises, read };
@@ -56,7 +56,7 @@ fn relation(record: Value) -> Result<Memory> {
     let Relation { source, relationship, target } = json::shaped(record)?;
     // mem0 writes the spaces in names as underscores.
     let [subject, object] = [source, target].map(|name| name.replace('_', " "));
-    Ok(stating(subject, &relationship, object))
+    Ok(fact_memory(subject, &relationship, object))
 }
 
 /// A structured export has the shape that its user asked for, so each value becomes a memory.
