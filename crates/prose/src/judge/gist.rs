@@ -127,10 +127,7 @@ impl Gist {
             is_attribute: !is_name && !is_pronoun,
             is_indefinite: clause.rest.first().is_some_and(|first| first.is("a") || first.is("an")),
             is_setting: clause.subject.iter().any(|token| SETTINGS.has(token)),
-            is_role: clause
-                .rest
-                .first()
-                .is_some_and(|first| ["the", "our", "my"].iter().any(|word| first.is(word))),
+            is_role: clause.rest.first().is_some_and(|first| first.is_any(&["the", "our", "my"])),
             relative: clause
                 .subject
                 .last()
@@ -151,6 +148,11 @@ impl Gist {
         !self.wording.is_empty()
             && self.wording == other.wording
             && unvoiced(self.mood) == unvoiced(other.mood)
+    }
+
+    /// Whether it only tells of something that happened.
+    pub(super) fn is_event(&self) -> bool {
+        self.mood.is_past && !self.mood.changes
     }
 
     /// All that it says holds.
@@ -183,6 +185,15 @@ impl Gist {
             || (are_both_relatives && is_relative(self, other))
     }
 
+    pub(super) fn has_same_verb(&self, other: &Self) -> bool {
+        self.verb == other.verb && self.verb_is.copula == other.verb_is.copula
+    }
+
+    /// The verb with its particle: "works at" is not "works on".
+    pub(super) fn has_same_relation(&self, other: &Self) -> bool {
+        self.has_same_verb(other) && self.particle == other.particle
+    }
+
     pub(super) fn has_same_subject(&self, other: &Self) -> bool {
         same_words(&self.subject, &other.subject)
     }
@@ -202,9 +213,8 @@ pub(super) fn sorts(words: &[Word]) -> Vec<Sort> {
 /// Turns "Y is what X does", "Y is done by X" and "Y is X" each into one order.
 fn wording(clause: &Clause<'_>) -> Vec<String> {
     let said = |tokens: &[Token<'_>]| {
-        let is_said = |token: &&Token<'_>| {
-            !COPULAS.has(token) && !["a", "an", "the"].iter().any(|word| token.is(word))
-        };
+        let is_said =
+            |token: &&Token<'_>| !COPULAS.has(token) && !token.is_any(&["a", "an", "the"]);
         let form = |token: &Token<'_>| match token.sort {
             Some(Sort::Code | Sort::Path) => token.text.to_owned(),
             _ => token.lower.clone(),
