@@ -84,6 +84,11 @@ fn unless_empty<Part: Default + PartialEq + Into<Message>, Message>(part: Part) 
     (part != Part::default()).then(|| part.into())
 }
 
+/// Counts are 32 bits wide, which JSON writes as numbers. A larger one stops at the top.
+pub fn count(count: impl TryInto<i32>) -> i32 {
+    count.try_into().unwrap_or(i32::MAX)
+}
+
 pub fn timestamp(time: Timestamp) -> prost_types::Timestamp {
     let mut wire =
         prost_types::Timestamp { seconds: time.as_second(), nanos: time.subsec_nanosecond() };

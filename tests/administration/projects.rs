@@ -117,3 +117,19 @@ async fn a_former_id_takes_a_limited_token_no_further_than_its_project() {
     assert_eq!(limited.get(&inside).await.ok()["content"], "apollo");
     limited.get(&outside).await.refused(404, "no memory");
 }
+
+#[tokio::test]
+async fn a_request_id_takes_a_limited_token_no_further_than_its_project() {
+    let (deployment, ilse, ..) = team().await;
+    let limited = deployment.user_limited_to("heron", "ilse", "apollo");
+
+    let request = json!({"content": "The kiln is hot", "request_id": "one"});
+    let memory = limited.post("/v1/memories", request.clone()).await.ok();
+    ilse.edit(&memory, json!({"project": "other", "content": "The key is under it"})).await.ok();
+    limited.post("/v1/memories", request).await.refused(403, "limited to the project");
+
+    let event = json!({"app": "Notes", "project": "other", "request_id": "two"});
+    ilse.post("/v1/activity/events", event).await.ok();
+    let retry = json!({"app": "Notes", "request_id": "two"});
+    limited.post("/v1/activity/events", retry).await.refused(409, "different request");
+}

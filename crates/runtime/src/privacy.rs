@@ -15,7 +15,7 @@ use prost::{
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 use scrubjay_core::{Error, Result};
 use scrubjay_privacy::{Found, Redacted, redact, redact_value};
-use scrubjay_proto::{json::shape, v1::Redaction};
+use scrubjay_proto::{convert, json::shape, v1::Redaction};
 
 use crate::blocking;
 
@@ -57,7 +57,7 @@ pub fn redactions(field: &str, found: &Found) -> Vec<Redaction> {
     let redaction = |(kind, &count): (&scrubjay_privacy::Kind, &usize)| Redaction {
         field: field.to_owned(),
         kind: kind.to_string(),
-        count: count.try_into().unwrap_or(i32::MAX),
+        count: convert::count(count),
     };
     found.iter().map(redaction).collect()
 }

@@ -117,13 +117,12 @@ impl Dream<'_> {
     }
 
     fn report(self, merged_topics: usize, reflections: Vec<Memory>) -> v1::Dream {
-        let count = |count: usize| i32::try_from(count).unwrap_or(i32::MAX);
         let facts = reflections.iter().flat_map(|each| &each.body.stated.facts);
         v1::Dream {
             started_at: Some(convert::timestamp(self.now)),
-            considered: count(self.considered.len()),
-            merged_topics: count(merged_topics),
-            associations: count(HashSet::from_iter(facts.map(|fact| fact.key())).len()),
+            considered: convert::count(self.considered.len()),
+            merged_topics: convert::count(merged_topics),
+            associations: convert::count(HashSet::from_iter(facts.map(|fact| fact.key())).len()),
             used_model: reflections.iter().any(|each| Author::Model.wrote(each)),
             fallback_reason: self.fallback_reason.unwrap_or_default(),
             reflections: convert::memories(reflections, time::now()),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use scrubjay_core::{Principal, Result, time};
 use scrubjay_proto::{
-    convert::timestamp,
+    convert::{self, timestamp},
     internal::{EraseRowsRequest, EraseRowsResponse, ScrubRequest},
     reply,
     v1::{CreateErasureRequest, Erasure},
@@ -39,7 +39,7 @@ impl Consolidator {
             index_entries_left: scrubbed.index_entries_left,
             database_rewritten: scrubbed.database_rewritten,
             index_rewritten: scrubbed.index_rewritten,
-            backups: backups.try_into().unwrap_or(i32::MAX),
+            backups: convert::count(backups),
             still_held: Vec::new(),
         };
         Ok(Erasure { still_held: still_held(&receipt, is_memory), ..receipt })

@@ -3,7 +3,10 @@
 use itertools::Itertools as _;
 use jiff::Timestamp;
 use scrubjay_core::{MemoryId, Principal, Result, TenantId};
-use scrubjay_proto::internal::{ApplyRequest, Change, change::Action};
+use scrubjay_proto::{
+    convert,
+    internal::{ApplyRequest, Change, change::Action},
+};
 
 use crate::{Consolidator, was_made};
 
@@ -25,7 +28,7 @@ impl Consolidator {
                 }
             }
             if purged == purged_before {
-                return Ok(purged.try_into().unwrap_or(i32::MAX));
+                return Ok(convert::count(purged));
             }
         }
     }

@@ -64,7 +64,7 @@ impl Ingest {
             }
             self.relay.commit(changes.writer).await?;
         }
-        let count = count.try_into().unwrap_or(i32::MAX);
+        let count = convert::count(count);
         Ok(ForgetMemoriesResponse { count, confirmed: true, preview: Vec::new() })
     }
 }

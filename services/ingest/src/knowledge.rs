@@ -30,10 +30,6 @@ fn page_limit(given: i32) -> Result<usize> {
     limits::count_or("limit", given, USUAL_PAGES, MOST_PAGES)
 }
 
-fn to_count(count: usize) -> i32 {
-    count.try_into().unwrap_or(i32::MAX)
-}
-
 rpcs! {
     impl v1::knowledge_service_server::KnowledgeService for Ingest {
         learn(LearnRequest) -> LearnResponse = take_in;

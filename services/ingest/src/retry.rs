@@ -1,7 +1,10 @@
 //! Giving parked background work another try.
 
 use scrubjay_core::{Principal, Result, Role, time};
-use scrubjay_proto::v1::{RetryFailedWorkRequest, RetryFailedWorkResponse};
+use scrubjay_proto::{
+    convert,
+    v1::{RetryFailedWorkRequest, RetryFailedWorkResponse},
+};
 use scrubjay_store::Durability;
 
 use crate::Ingest;
@@ -16,6 +19,6 @@ impl Ingest {
         let mut writer = self.store.write_as(&caller, Durability::Synced).await?;
         let count = writer.unpark(&caller.user, time::now()).await?;
         self.relay.commit(writer).await?;
-        Ok(RetryFailedWorkResponse { count: count.try_into().unwrap_or(i32::MAX) })
+        Ok(RetryFailedWorkResponse { count: convert::count(count) })
     }
 }

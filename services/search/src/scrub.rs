@@ -9,7 +9,10 @@ use std::{
 use async_trait::async_trait;
 use itertools::Itertools as _;
 use scrubjay_core::{Digest, Error, MemoryId, Principal, Result, Role, TenantId, bus::Step, time};
-use scrubjay_proto::internal::{ScrubRequest, ScrubResponse};
+use scrubjay_proto::{
+    convert,
+    internal::{ScrubRequest, ScrubResponse},
+};
 use scrubjay_runtime::{Failures, Handler};
 use scrubjay_store::{Durability, Work};
 use tokio::{
@@ -120,7 +123,7 @@ impl Search {
         let held = self.index.ids(&caller.tenant).await?;
         let left = held.iter().filter(|id| removed.contains(id)).count();
         Ok(ScrubResponse {
-            index_entries_left: left.try_into().unwrap_or(i32::MAX),
+            index_entries_left: convert::count(left),
             database_rewritten: scrub.rewrote_database,
             index_rewritten: scrub.rewrote_index,
         })

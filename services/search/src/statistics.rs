@@ -151,7 +151,7 @@ impl Survey {
                 ..sums
             }
         };
-        let tags = self.tags.len().try_into().unwrap_or(i32::MAX);
+        let tags = convert::count(self.tags.len());
         let top_tags = self.tags.into_iter().map(|(tag, count)| (-count, tag)).k_smallest(TOP_TAGS);
         Statistics {
             types: self.types.into_iter().map(means).collect(),

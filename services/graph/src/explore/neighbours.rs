@@ -8,7 +8,7 @@ use scrubjay_core::{
     MemoryId, Result,
     graph::{Entity, EntityKey},
 };
-use scrubjay_proto::v1::Neighbour;
+use scrubjay_proto::{convert, v1::Neighbour};
 use scrubjay_store::Mention;
 
 use super::Explorer;
@@ -82,7 +82,7 @@ impl Explorer {
                 r#type: typed.r#type.clone(),
                 depth: 0,
                 via: starts[start].0.clone(),
-                together: list.len().try_into().unwrap_or(i32::MAX),
+                together: convert::count(list.len()),
             };
             (key, neighbour)
         };

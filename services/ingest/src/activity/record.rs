@@ -19,7 +19,7 @@ use scrubjay_screenshot::{Shot, distance};
 use scrubjay_store::{Durability, EventFilter, Reader, Work};
 
 use super::{Activity, events::to_wire, meetings, typing};
-use crate::changes::Changes;
+use crate::{changes::Changes, receipts};
 
 const USUAL_TYPE: &str = "interaction_bundle";
 /// How long the process that holds a screenshot has, before a worker reads the event without it.
@@ -68,7 +68,8 @@ impl Activity {
         if let Some(id) = &request_id
             && let Some(earlier) = changes.writer.requested_event(&event.owner, id).await?
         {
-            return Ok(stored(earlier));
+            let is_reached = changes.caller.reaches(earlier.project.as_ref());
+            return is_reached.then(|| stored(earlier)).ok_or_else(receipts::reused);
         }
         if let Some(Shot { hash, .. }) = shot {
             let duplicate_of = self.repeated(&mut changes.writer, &event, hash).await?;

@@ -139,7 +139,12 @@ impl Plan {
         if let Some(key) = &draft.key
             && let Some(earlier) = self.receipts.get(&(write.caller.user.clone(), key.id.clone()))
         {
-            return key.check(earlier).map(|()| Some(earlier.memory_id));
+            key.check(earlier)?;
+            // The reply shows the memory as it is now, and it may have moved to another project.
+            let first = self.memories.get(&earlier.memory_id);
+            let first = first.ok_or_else(|| Error::no_such_memory(earlier.memory_id))?;
+            caller.require_reach(first.body.project.as_ref())?;
+            return Ok(Some(first.id));
         }
         for id in &draft.replaces {
             let is_visible =

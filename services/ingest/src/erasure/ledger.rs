@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use scrubjay_proto::v1::ErasedRows;
+use scrubjay_proto::{convert, v1::ErasedRows};
 
 /// For each table, the rows that were erased and those that were left.
 #[derive(Default)]
@@ -20,11 +20,10 @@ impl Ledger {
 
 impl From<Ledger> for Vec<ErasedRows> {
     fn from(ledger: Ledger) -> Self {
-        let count = |rows: usize| rows.try_into().unwrap_or(i32::MAX);
         let line = |(table, (erased, left)): (&str, _)| ErasedRows {
             table: table.to_owned(),
-            erased: count(erased),
-            left: count(left),
+            erased: convert::count(erased),
+            left: convert::count(left),
         };
         ledger.0.into_iter().map(line).collect()
     }

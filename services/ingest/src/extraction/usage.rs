@@ -1,7 +1,10 @@
 //! Showing a tenant its use of the language model.
 
 use scrubjay_core::{Principal, Result, time};
-use scrubjay_proto::v1::{self, GetUsageRequest, Usage};
+use scrubjay_proto::{
+    convert,
+    v1::{self, GetUsageRequest, Usage},
+};
 use scrubjay_store::DailyUsage;
 
 use super::budget::today;
@@ -13,11 +16,10 @@ impl Ingest {
     pub(crate) async fn usage(&self, caller: Principal, _: GetUsageRequest) -> Result<Usage> {
         let today = today(time::now());
         let days = self.store.read(&caller.tenant).await?.model_usage(today, DAYS_SHOWN).await?;
-        let signed = |count: u32| i32::try_from(count).unwrap_or(i32::MAX);
         let to_wire = |usage: &DailyUsage| v1::DailyUsage {
             day: usage.day.to_string(),
-            tokens: signed(usage.tokens),
-            calls: signed(usage.calls),
+            tokens: convert::count(usage.tokens),
+            calls: convert::count(usage.calls),
         };
         let extractor = self.extractor.as_ref();
         Ok(Usage {

@@ -4,7 +4,7 @@ use scrubjay_core::{
     Error, ErrorKind, Principal, Result, Role, Visibility, limits, page::Page, time,
 };
 use scrubjay_proto::{
-    convert::{Enumeration as _, read_optional, timestamp},
+    convert::{self, Enumeration as _, read_optional, timestamp},
     v1::{
         self, CreateKnowledgeBaseRequest, DeleteKnowledgeBaseRequest, DeleteKnowledgeBaseResponse,
         GetKnowledgeBaseRequest, KnowledgeBase, KnowledgeSource, ListKnowledgeBasesRequest,
@@ -17,7 +17,7 @@ use scrubjay_store::{
 };
 use uuid::Uuid;
 
-use super::{CHUNKS_AT_ONCE, to_count};
+use super::CHUNKS_AT_ONCE;
 use crate::{Ingest, changes::Changes};
 
 const DESCRIPTION_CHARS: usize = 2_000;
@@ -93,7 +93,7 @@ impl Ingest {
             if chunks.len() < CHUNKS_AT_ONCE {
                 changes.writer.delete_base(base.id).await?;
                 self.relay.commit(changes.writer).await?;
-                return Ok(DeleteKnowledgeBaseResponse { chunks: to_count(erased) });
+                return Ok(DeleteKnowledgeBaseResponse { chunks: convert::count(erased) });
             }
             self.relay.commit(changes.writer).await?;
         }
@@ -174,7 +174,7 @@ async fn describe(reader: &mut Reader, caller: &Principal, base: Base) -> Result
     let source = |Origin { url, page_limit }| KnowledgeSource {
         url,
         crawl: page_limit.is_some(),
-        limit: page_limit.map_or(1, to_count),
+        limit: page_limit.map_or(1, convert::count),
     };
     let job = base.job.filter(|_| base.owner == caller.user);
     Ok(KnowledgeBase {

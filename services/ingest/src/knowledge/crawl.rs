@@ -13,7 +13,7 @@ use scrubjay_store::{
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{filing, to_count};
+use super::filing;
 use crate::{
     changes::Changes,
     jobs::{self, Job, Progress},
@@ -100,7 +100,7 @@ impl Crawl {
         if bodies.is_empty() || changes.writer.has_read(self.base.id, text_digest).await? {
             return Ok(self.without_text(stop, Outcome::Dropped));
         }
-        self.job.progress.stored += to_count(bodies.len());
+        self.job.progress.stored += convert::count(bodies.len());
         let thread = bodies[0].thread.clone();
         let staged = match self.task.purpose {
             Purpose::Learn => changes.file(bodies).await.map(|_| None)?,
@@ -128,7 +128,7 @@ impl Crawl {
         let room = limit.saturating_sub(writer.count_stops(self.base.id, origin).await?);
         let stop = |(place, url)| Stop { place, url, origin, depth: from.depth + 1 };
         let stops = (self.job.progress.total..).zip(links).take(room).map(stop).collect_vec();
-        self.job.progress.total += to_count(stops.len());
+        self.job.progress.total += convert::count(stops.len());
         writer.add_stops(self.base.id, stops).await
     }
 }
@@ -162,7 +162,7 @@ impl Changes {
 
         let mut progress =
             Progress::new(jobs::Task::Crawl(Task { base: base.id, purpose, has_gaps: false }));
-        progress.total = to_count(origins.len());
+        progress.total = convert::count(origins.len());
         let job = Job {
             id: JobId::generate(),
             owner: base.owner.clone(),

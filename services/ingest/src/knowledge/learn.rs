@@ -3,7 +3,10 @@
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use scrubjay_core::{Digest, Error, ErrorKind, Principal, Result, Role, limits};
 use scrubjay_documents::Format;
-use scrubjay_proto::v1::{CreateKnowledgeBaseRequest, LearnRequest, LearnResponse};
+use scrubjay_proto::{
+    convert,
+    v1::{CreateKnowledgeBaseRequest, LearnRequest, LearnResponse},
+};
 use scrubjay_runtime::{blocking, privacy::redactions};
 use scrubjay_store::{
     Durability,
@@ -16,7 +19,7 @@ use super::{
     crawl::Purpose,
     filing::{self, CRAWLER, UPLOAD},
     filtered::{Filtered, holds_secret},
-    page_limit, to_count,
+    page_limit,
 };
 use crate::{Ingest, changes::Changes};
 
@@ -79,8 +82,8 @@ impl Ingest {
         let (chunks, added) = (bodies.len(), changes.file(bodies).await?);
         self.relay.commit(changes.writer).await?;
         Ok(LearnResponse {
-            chunks: to_count(chunks),
-            added: to_count(added),
+            chunks: convert::count(chunks),
+            added: convert::count(added),
             job: None,
             redactions: redactions("content", &document.found),
         })
