@@ -24,11 +24,13 @@ impl Ingest {
         let extractor = self.extractor.as_ref();
         Ok(Usage {
             model: extractor.map(|extractor| extractor.model.name().to_owned()).unwrap_or_default(),
-            daily_budget: extractor.and_then(|extractor| extractor.daily_tokens).map_or(0, signed),
+            daily_budget: extractor
+                .and_then(|extractor| extractor.daily_tokens)
+                .map_or(0, convert::count),
             tokens_today: days
                 .first()
                 .filter(|usage| usage.day == today)
-                .map_or(0, |usage| signed(usage.tokens)),
+                .map_or(0, |usage| convert::count(usage.tokens)),
             days: days.iter().map(to_wire).collect(),
         })
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use itertools::Itertools as _;
 use scrubjay_core::{Body, Digest, Error, ErrorKind, JobId, Principal, Result, bus::Step, time};
 use scrubjay_privacy::redact;
+use scrubjay_proto::convert;
 use scrubjay_runtime::trace;
 use scrubjay_store::{
     JobStanding, Reader,
