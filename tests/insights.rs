@@ -207,3 +207,11 @@ async fn lessons_from_other_places_and_occasions_stay_apart() {
         json!(["1"])
     );
 }
+
+#[tokio::test]
+async fn the_parts_of_one_lesson_do_not_conflict() {
+    let (_deployment, ilse) = one_user().await;
+    with_two_insights(&ilse).await;
+    ilse.settle().await;
+    assert_eq!(ilse.get("/v1/conflicts").await.ok()["conflicts"], json!([]));
+}

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use foldhash::HashMap;
 use scrubjay_core::{
-    Memory, MemoryId,
+    Kind, Memory, MemoryId,
     graph::{Statements, subjects::PLACES},
     lifecycle::{Fading, Settings},
 };
@@ -98,6 +98,7 @@ impl Subject {
         let projects = self.memory.body.project.as_ref().zip(other.memory.body.project.as_ref());
         let is_elsewhere = self.memory.body.stated.differs_in(&other.memory.body.stated, &PLACES);
         if is_elsewhere
+            || are_one_lesson(&self.memory, &other.memory)
             || other.memory.body.archived
             || projects.is_some_and(|(one, another)| one != another)
         {
@@ -115,6 +116,13 @@ impl Subject {
         let is_moot = verdict != Verdict::Replaces && other.memory.superseded_by.is_some();
         (!is_moot).then_some((verdict, [older, newer]))
     }
+}
+
+/// The insights that one text is split into tell one story, such as a fault and its fix.
+fn are_one_lesson(one: &Memory, other: &Memory) -> bool {
+    [one, other].iter().all(|each| each.body.kind == Kind::Insight)
+        && one.owner == other.owner
+        && (one.recorded_at, one.body.occurred_at) == (other.recorded_at, other.body.occurred_at)
 }
 
 /// The sure verdicts, and then as many of the doubts as deserve a look.
