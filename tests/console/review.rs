@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 
 use crate::harness::{Reply, User, items, one_user, teammates};
 
-const TEXT: &str = "the long oak shelf by the door holds all of the spare blue glaze jars";
+/// With no verb it claims nothing, so that its variants are alike and never in conflict.
+const TEXT: &str =
+    "spare blue enamel jar on the long oak shelf by the north door of the old pottery";
 
 async fn settle(user: &User, [older, newer]: [&Value; 2], keep: &str, merge: bool) -> Reply {
     let verdict =
@@ -48,7 +50,6 @@ async fn duplicates_are_proposed_to_their_owner_until_they_are_merged_or_parted(
         [&older["id"], &newer["id"]]
     );
     assert_eq!(count(&bram, "duplicates").await, 0);
-    let conflicts = count(&ilse, "conflicts").await;
 
     for (keep, merge, left) in [("both", false, 4), ("older", true, 3)] {
         settle(&ilse, [&older, &newer], keep, merge).await.ok();
@@ -56,10 +57,7 @@ async fn duplicates_are_proposed_to_their_owner_until_they_are_merged_or_parted(
         let undone = settle(&ilse, [&older, &newer], "undecided", false).await.ok();
         ilse.settle().await;
         assert_eq!(undone["older"]["tags"], if merge { json!(["a", "b"]) } else { json!(["a"]) });
-        assert_eq!(
-            (count(&ilse, "duplicates").await, count(&ilse, "conflicts").await),
-            (1, conflicts)
-        );
+        assert_eq!((count(&ilse, "duplicates").await, count(&ilse, "conflicts").await), (1, 0));
     }
     assert_eq!(
         settle(&ilse, [&older, &private], "newer", true).await.refused(409, ""),

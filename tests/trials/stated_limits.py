@@ -136,7 +136,7 @@ LIMITS = {
         1_000,
         lambda n: (
             "POST /v1/memories/import",
-            {"rows": [{"memory": {"content": c}} for c in names(n)]},
+            {"rows": [{"memory": {"memory": {"content": c}}} for c in names(n)]},
         ),
     ),
     "task id": (200, lambda n: task(id=unique(n))),
