@@ -35,15 +35,19 @@ impl Telemetry {
             LogFormat::Json => log.json().flatten_event(true).boxed(),
         };
         let traces = exporter(name).context("cannot export traces")?;
+        // One filter with no hint of its level would have every library offer all that it logs.
+        let loggable = filter_fn(may_be_logged).with_max_level_hint(Level::TRACE);
+        let our_spans = filter_fn(|metadata| metadata.is_span() && is_ours(metadata))
+            .with_max_level_hint(Level::INFO);
         let spans = traces.as_ref().map(|provider| {
             tracing_opentelemetry::layer()
                 .with_tracer(provider.tracer("scrubjay"))
                 .with_location(false)
                 .with_threads(false)
-                .with_filter(filter_fn(|metadata| metadata.is_span() && is_ours(metadata)))
+                .with_filter(our_spans)
         });
         tracing_subscriber::registry()
-            .with(log.with_filter(filter_fn(may_be_logged).and(wanted)))
+            .with(log.with_filter(loggable.and(wanted)))
             .with(spans)
             .try_init()?;
         Ok(Self { traces })
