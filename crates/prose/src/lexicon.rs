@@ -31,11 +31,11 @@ impl Words {
     }
 
     pub(crate) fn has(&self, token: &Token<'_>) -> bool {
-        let list = self.list.split_whitespace();
+        let list = || self.list.split_whitespace();
         if self.is_stemmed {
-            self.stems.get_or_init(|| list.map(Term::stemmed).collect()).contains(&token.stem)
+            self.stems.get_or_init(|| list().map(Term::stemmed).collect()).contains(&token.stem)
         } else {
-            self.words.get_or_init(|| list.collect()).contains(token.lower.as_str())
+            self.words.get_or_init(|| list().collect()).contains(token.lower.as_str())
         }
     }
 }

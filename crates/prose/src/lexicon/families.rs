@@ -30,14 +30,19 @@ const FAMILIES: &[&str] = &[
     "elasticsearch opensearch solr meilisearch typesense algolia",
 ];
 
-static MEMBERS: LazyLock<HashMap<&str, usize>> = LazyLock::new(|| {
-    let members =
-        |(family, names): (usize, &&'static str)| names.split(' ').map(move |name| (name, family));
+static MEMBERS: LazyLock<HashMap<(&str, Option<&str>), usize>> = LazyLock::new(|| {
+    let members = |(family, names): (usize, &&'static str)| {
+        names.split(' ').map(move |name| (words(name), family))
+    };
     FAMILIES.iter().enumerate().flat_map(members).collect()
 });
 
 /// The family of a word in lower case, alone or with the word after it.
 pub(crate) fn family(word: &str, next: Option<&str>) -> Option<usize> {
-    let as_pair = next.and_then(|next| MEMBERS.get(format!("{word}_{next}").as_str()));
-    as_pair.or_else(|| MEMBERS.get(word)).copied()
+    let as_pair = next.and_then(|next| MEMBERS.get(&(word, Some(next))));
+    as_pair.or_else(|| MEMBERS.get(&words(word))).copied()
+}
+
+fn words(name: &str) -> (&str, Option<&str>) {
+    name.split_once('_').map_or((name, None), |(first, second)| (first, Some(second)))
 }
