@@ -3,7 +3,7 @@
 use axum::{Router, body::Bytes, http::header::CONTENT_TYPE, routing::get};
 use itertools::Itertools as _;
 use prost_reflect::{FieldDescriptor, FileDescriptor, MessageDescriptor};
-use scrubjay_proto::json::shape::Shape;
+use scrubjay_proto::json::shape::{self, Shape};
 use serde_json::{Map, Value, json};
 
 use super::Route;
@@ -102,7 +102,7 @@ impl Components {
             self.refer(&message);
         }
         let mut property = typed(field);
-        if field.supports_presence() {
+        if shape::is_nullable(field) {
             property = json!({"anyOf": [property, {"type": "null"}]});
         }
         property["description"] = describe(field).into();
@@ -183,6 +183,13 @@ mod tests {
                 _ => {}
             }
         }
+    }
+
+    #[test]
+    fn an_enumeration_that_is_not_set_may_be_null() {
+        let document = document(&crate::api::routes());
+        let base = &document["components"]["schemas"]["KnowledgeBase"];
+        assert_eq!(base["properties"]["source_type"]["anyOf"][1], json!({"type": "null"}));
     }
 
     #[test]
