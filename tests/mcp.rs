@@ -1,6 +1,6 @@
 //! The MCP tools, and what strict or older clients need of them.
 
-use scrubjay_core::text::estimate_tokens;
+use scrubjay_core::text::{CAUTION, estimate_tokens};
 use serde_json::{Value, json};
 
 use crate::harness::{StdioClient, greeting, items, one_user, path, teammates, text};
@@ -61,6 +61,20 @@ async fn older_clients_carry_on_across_a_restart_without_reconnecting() {
     let recall = json!({"query": "bees"});
     for reply in [ilse.tool("recall", recall.clone()).await, stdio.tool("recall", recall).await] {
         assert!(reply.ok().contains("Odile keeps bees"), "{}", reply.0);
+    }
+}
+
+#[tokio::test]
+async fn a_client_that_shows_only_the_data_still_shows_the_caution() {
+    let (_deployment, ilse) = one_user().await;
+    let id = ilse.remember("Odile keeps bees").await["id"].take();
+    let calls = [
+        ("recall", json!({"query": "bees"})),
+        ("brief", json!({})),
+        ("explore", json!({"id": id})),
+    ];
+    for (tool, arguments) in calls {
+        assert_eq!(ilse.tool(tool, arguments).await.data()["caution"], CAUTION, "{tool}");
     }
 }
 

@@ -9,6 +9,7 @@ use scrubjay_runtime::Clients;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use super::card::CAUTION;
 use crate::schema;
 
 /// `Run` is what the tool does, in the form that its set calls it.
@@ -168,7 +169,10 @@ pub(crate) struct Reply {
 }
 
 impl From<Reply> for CallToolResult {
-    fn from(Reply { text, data }: Reply) -> Self {
+    fn from(Reply { text, mut data }: Reply) -> Self {
+        if let Some(fields) = data.as_object_mut().filter(|_| text.contains(CAUTION)) {
+            fields.shift_insert(0, "caution".into(), CAUTION.into());
+        }
         let mut result = Self::success(vec![ContentBlock::text(text)]);
         result.structured_content = Some(data);
         result
