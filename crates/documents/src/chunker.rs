@@ -2,10 +2,13 @@
 
 use std::mem;
 
+use scrubjay_core::Result;
 use text_splitter::{ChunkConfig, ChunkSizer, TextSplitter};
 
-use crate::Chunk;
+use crate::{Chunk, past_limit};
 
+/// The most chunks of one document.
+pub const MOST_CHUNKS: usize = 20_000;
 /// The most that a chunk holds, unless it has a long code block.
 pub const MOST_CHUNK_BYTES: usize = 1_500;
 /// The longest code block that is kept whole.
@@ -91,9 +94,17 @@ impl Chunker {
         }
     }
 
-    pub(crate) fn finish(mut self) -> Vec<Chunk> {
+    /// Whether the document will be refused, so that reading on is wasted.
+    pub(crate) fn has_overflowed(&self) -> bool {
+        self.chunks.len() > MOST_CHUNKS
+    }
+
+    pub(crate) fn finish(mut self) -> Result<Vec<Chunk>> {
         self.close();
-        self.chunks
+        if self.has_overflowed() {
+            return Err(past_limit(format!("the document has more than {MOST_CHUNKS} chunks")));
+        }
+        Ok(self.chunks)
     }
 
     fn split(&mut self, text: &str) {
@@ -128,7 +139,7 @@ impl Chunker {
 
     fn close(&mut self) {
         let text = mem::take(&mut self.text);
-        if text.contains(char::is_alphanumeric) {
+        if text.contains(char::is_alphanumeric) && !self.has_overflowed() {
             self.chunks.push(Chunk {
                 text,
                 section: self.headings.iter().map(|heading| heading.text.clone()).collect(),

@@ -21,7 +21,7 @@ const MOST_SCORED_DEPTH: usize = 64;
 
 pub(crate) fn read(text: &str, address: Option<&Url>) -> Result<Document> {
     let page = parse::bounded(text)?;
-    let chunks = content(&page, text);
+    let chunks = content(&page, text)?;
     let title = named(&page, "title")
         .find(|title| {
             !title.ancestors().filter_map(ElementRef::wrap).any(|e| e.value().name() == "svg")
@@ -36,24 +36,25 @@ pub(crate) fn read(text: &str, address: Option<&Url>) -> Result<Document> {
 }
 
 /// Trusts the page's markup first. Readability guesses, and only where the page does not say.
-fn content(page: &Html, text: &str) -> Vec<Chunk> {
+fn content(page: &Html, text: &str) -> Result<Vec<Chunk>> {
     let is_main = |e: &ElementRef| e.value().name() == "main" || e.attr("role") == Some("main");
     let main = elements(page).filter(is_main).find(|main| main.attr("hidden").is_none());
     let only_article = || {
         let mut articles = named(page, "article");
         articles.next().filter(|_| articles.next().is_none())
     };
-    if let Some(chunks) = main.or_else(only_article).map(render::chunks).filter(|c| !c.is_empty()) {
-        return chunks;
+    let marked = main.or_else(only_article).map(render::chunks).transpose()?;
+    if let Some(chunks) = marked.filter(|chunks| !chunks.is_empty()) {
+        return Ok(chunks);
     }
-    let whole = render::chunks(page.root_element());
+    let whole = render::chunks(page.root_element())?;
     // A guess that loses half of the page has more likely dropped content than clutter.
     let size = |chunks: &[Chunk]| chunks.iter().map(|chunk| chunk.text.len()).sum::<usize>();
     let guess = (whole.len() > 1).then(|| readable(page, text)).flatten();
     let headed = |chunks: &[Chunk]| chunks.iter().map(|chunk| chunk.section.len()).max();
-    guess
-        .filter(|guess| 2 * size(guess) > size(&whole) && headed(guess) >= headed(&whole))
-        .unwrap_or(whole)
+    let guess =
+        guess.filter(|guess| 2 * size(guess) > size(&whole) && headed(guess) >= headed(&whole));
+    Ok(guess.unwrap_or(whole))
 }
 
 fn readable(page: &Html, text: &str) -> Option<Vec<Chunk>> {
@@ -62,7 +63,7 @@ fn readable(page: &Html, text: &str) -> Option<Vec<Chunk>> {
     }
     let config = dom_smoothie::Config { keep_classes: true, ..Default::default() };
     let article = Readability::new(text, None, Some(config)).ok()?.parse().ok()?;
-    Some(render::chunks(parse::bounded(&article.content).ok()?.root_element()))
+    render::chunks(parse::bounded(&article.content).ok()?.root_element()).ok()
 }
 
 fn links(page: &Html, address: Option<&Url>) -> Vec<Url> {

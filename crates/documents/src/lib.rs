@@ -10,12 +10,12 @@ mod html;
 mod markdown;
 mod pdf;
 
-use scrubjay_core::Result;
+use scrubjay_core::{Error, Result};
 use url::Url;
 
 use crate::chunker::Chunker;
 pub use crate::{
-    chunker::{MOST_CHUNK_BYTES, MOST_CODE_BYTES, one_line},
+    chunker::{MOST_CHUNK_BYTES, MOST_CHUNKS, MOST_CODE_BYTES, one_line},
     format::Format,
 };
 
@@ -50,13 +50,18 @@ pub fn read(
 ) -> Result<Document> {
     let text = || decode::text(format, bytes, charset);
     match format {
-        Format::Markdown => Ok(markdown::read(&text()?)),
+        Format::Markdown => markdown::read(&text()?),
         Format::Html => html::read(&text()?, base),
         Format::Pdf => pdf::read(bytes),
         Format::Text => {
             let mut chunker = Chunker::default();
             chunker.prose(&text()?);
-            Ok(Document { chunks: chunker.finish(), ..Document::default() })
+            Ok(Document { chunks: chunker.finish()?, ..Document::default() })
         }
     }
+}
+
+/// For a limit at which reading stops, so that the whole count is never known.
+fn past_limit(message: String) -> Error {
+    Error::invalid(message).because("limit_exceeded")
 }

@@ -3,13 +3,20 @@
 use std::collections::HashMap;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use scrubjay_core::{Result, limits};
 
 use crate::{
     Document,
     chunker::{Chunker, one_line},
 };
 
-pub(crate) fn read(text: &str) -> Document {
+/// The parser builds its whole tree first, with about two nodes for each of these.
+const MARKS: &[u8] = b"\n!&*<>[\\]_`|";
+const MOST_MARKS: usize = 3_000_000;
+
+pub(crate) fn read(text: &str) -> Result<Document> {
+    let marks = text.bytes().filter(|byte| MARKS.contains(byte)).count();
+    limits::check("the Markdown", marks, MOST_MARKS, "line breaks and marks")?;
     let (front_matter, text) = split_front_matter(text).unwrap_or(("", text));
     let mut title = title_in(front_matter);
     let mut chunker = Chunker::default();
@@ -17,7 +24,7 @@ pub(crate) fn read(text: &str) -> Document {
     let options = Options::ENABLE_TABLES | Options::ENABLE_HEADING_ATTRIBUTES;
     let mut events = Parser::new_ext(text, options).into_offset_iter();
     let mut done = 0;
-    while let Some((event, range)) = events.next() {
+    while let Some((event, range)) = events.next().filter(|_| !chunker.has_overflowed()) {
         let before = text.get(done..range.start).unwrap_or_default();
         match event {
             Event::Start(Tag::Heading { level, id, .. }) => {
@@ -41,7 +48,8 @@ pub(crate) fn read(text: &str) -> Document {
         done = range.end;
     }
     chunker.prose(&text[done..]);
-    Document { title: title.unwrap_or_default(), chunks: chunker.finish(), ..Document::default() }
+    let chunks = chunker.finish()?;
+    Ok(Document { title: title.unwrap_or_default(), chunks, ..Document::default() })
 }
 
 fn heading_text<'a>(events: impl Iterator<Item = Event<'a>>) -> String {

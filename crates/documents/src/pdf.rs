@@ -4,8 +4,8 @@ mod bounds;
 
 use std::panic;
 
-use pdf_extract::{Document as Pdf, PlainTextOutput};
-use scrubjay_core::{Error, Result};
+use pdf_extract::{Document as Pdf, ObjectId, PlainTextOutput, dictionary};
+use scrubjay_core::{Error, Result, limits};
 
 use crate::{
     Document,
@@ -20,27 +20,33 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document> {
 }
 
 fn extract(bytes: &[u8]) -> Result<Document> {
-    let pdf = bounds::load(bytes)?;
+    let mut pdf = bounds::load(bytes)?;
     let pages = pdf.get_pages();
-    if pages.len() > MOST_PAGES {
-        return Err(Error::invalid(format!("the PDF has more than {MOST_PAGES} pages")));
-    }
-    let mut chunker = Chunker::default();
+    limits::check("the PDF", pages.len(), MOST_PAGES, "pages")?;
     let mut rehearsal = bounds::Rehearsal::new(&pdf);
+    pages.values().try_for_each(|&id| rehearsal.page(id))?;
+    let mut chunker = Chunker::default();
     for (number, id) in pages {
-        rehearsal.page(id)?;
-        let mut text = String::new();
-        pdf_extract::output_doc_page(&pdf, &mut PlainTextOutput::new(&mut text), number)
-            .map_err(|_| broken().at(format_args!("page {number}")))?;
-        text.retain(|c| c.is_whitespace() || !c.is_control());
+        let text =
+            page_text(&mut pdf, id).ok_or_else(|| broken().at(format_args!("page {number}")));
         chunker.page(number);
-        chunker.prose(&text);
+        chunker.prose(&text?);
     }
-    let chunks = chunker.finish();
+    let chunks = chunker.finish()?;
     if chunks.is_empty() {
         return Err(Error::invalid("the PDF has no text: if it is a scan, run OCR on it first"));
     }
     Ok(Document { title: title(&pdf).unwrap_or_default(), chunks, ..Document::default() })
+}
+
+/// The parser lists every page to find one, so the catalogue is left with this one alone.
+fn page_text(pdf: &mut Pdf, page: ObjectId) -> Option<String> {
+    let tree = pdf.add_object(dictionary! { "Type" => "Pages", "Kids" => vec![page.into()] });
+    pdf.catalog_mut().ok()?.set("Pages", tree);
+    let mut text = String::new();
+    pdf_extract::output_doc_page(pdf, &mut PlainTextOutput::new(&mut text), 1).ok()?;
+    text.retain(|c| c.is_whitespace() || !c.is_control());
+    Some(text)
 }
 
 fn title(pdf: &Pdf) -> Option<String> {

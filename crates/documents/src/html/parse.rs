@@ -4,6 +4,8 @@ use html5ever::{ParseOpts, tendril::TendrilSink, tree_builder::TreeBuilderOpts};
 use scraper::{Html, HtmlTreeSink};
 use scrubjay_core::{Error, Result};
 
+use crate::past_limit;
+
 const MOST_NESTING: usize = 256;
 const MOST_NODES: usize = 1_000_000;
 const STEP_BYTES: usize = 4_096;
@@ -21,7 +23,7 @@ pub(super) fn bounded(mut text: &str) -> Result<Html> {
         let page = parser.tokenizer.sink.sink.0.borrow();
         let mut nodes = page.tree.nodes();
         if nodes.len() > MOST_NODES {
-            return Err(Error::invalid(format!("the page has more than {MOST_NODES} nodes")));
+            return Err(past_limit(format!("the page has more than {MOST_NODES} nodes")));
         }
         if nodes.next_back().is_some_and(|newest| newest.ancestors().count() > MOST_NESTING) {
             return Err(too_deep());
@@ -37,5 +39,5 @@ pub(super) fn is_deeper(page: &Html, depth: usize) -> bool {
 }
 
 fn too_deep() -> Error {
-    Error::invalid(format!("the page nests elements more than {MOST_NESTING} deep"))
+    past_limit(format!("the page nests elements more than {MOST_NESTING} deep"))
 }

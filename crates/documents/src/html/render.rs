@@ -5,6 +5,7 @@
 use std::mem;
 
 use scraper::ElementRef;
+use scrubjay_core::Result;
 
 use super::furniture::is_furniture;
 use crate::{Chunk, chunker::Chunker};
@@ -33,7 +34,7 @@ const BLOCKS: &[&str] = &[
     "ul",
 ];
 
-pub(super) fn chunks(content: ElementRef) -> Vec<Chunk> {
+pub(super) fn chunks(content: ElementRef) -> Result<Vec<Chunk>> {
     let mut writer = Writer::default();
     writer.children(content);
     writer.end_paragraph();

@@ -7,7 +7,7 @@ mod markdown;
 mod pdf;
 
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
-use scrubjay_documents::{Document, Format, MOST_CHUNK_BYTES, read};
+use scrubjay_documents::{Document, Format, MOST_CHUNK_BYTES, MOST_CHUNKS, read};
 
 fn parse(format: Format, text: &str) -> Document {
     read(format, text.as_bytes(), None, None).unwrap()
@@ -37,6 +37,21 @@ fn formats_are_told_by_signature_type_name_and_content() {
     ] {
         assert_eq!(Format::detect(name, media_type, bytes.as_bytes()), expected, "{name}");
     }
+}
+
+#[test]
+fn a_document_is_refused_past_the_most_chunks() {
+    for (format, section) in [(Format::Markdown, "# A\nb\n"), (Format::Html, "<h1>A</h1>b")] {
+        assert_eq!(parse(format, &section.repeat(MOST_CHUNKS)).chunks.len(), MOST_CHUNKS);
+        let error = read(format, section.repeat(MOST_CHUNKS + 1).as_bytes(), None, None);
+        assert_eq!(error.unwrap_err().message, "the document has more than 20000 chunks");
+    }
+}
+
+#[test]
+fn markdown_that_is_all_markup_is_refused_before_it_is_parsed() {
+    let error = read(Format::Markdown, &vec![b'['; 3_000_001], None, None).unwrap_err();
+    assert_eq!(error.reason, "limit_exceeded", "{error}");
 }
 
 #[test]

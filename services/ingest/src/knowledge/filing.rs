@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use itertools::Itertools as _;
 use scrubjay_core::{
-    Body, Details, Digest, Facets, Kind, Memory, MemoryId, Result, Source, bus::Step, limits,
+    Body, Details, Digest, Facets, Kind, Memory, MemoryId, Result, Source, bus::Step,
     text::preview, time,
 };
 use scrubjay_documents::Chunk;
@@ -19,7 +19,6 @@ use crate::changes::{Changes, work};
 pub(super) const CRAWLER: &str = "crawler";
 pub(super) const UPLOAD: &str = "upload";
 
-const MOST_CHUNKS: usize = 20_000;
 /// The title is embedded with each passage, and must leave it room.
 const TITLE_CHARS: usize = 160;
 const SECTION_CHARS: usize = 1_000;
@@ -38,7 +37,6 @@ pub(super) fn bodies(
 ) -> Result<Vec<Body>> {
     // A redirect may have led to a signed address.
     let (document, uri) = (document.document(), &*redact(uri).text);
-    limits::check("the document", document.chunks.len(), MOST_CHUNKS, "chunks")?;
     let shared = Body {
         visibility: base.visibility,
         project: base.project.clone(),
