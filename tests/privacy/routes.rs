@@ -181,6 +181,13 @@ async fn commands(stage: &Stage) {
         assert!(outcome.stderr.contains("Redacted: private_key in "), "{outcome:?}");
         outcome.ok();
     }
+
+    stage.file("notes/MEMORY.md", &all("A synced index"));
+    let synced = stage.file("notes/synced.md", &all("A synced file"));
+    let report =
+        ilse.cli(&["sync", synced.trim_end_matches("synced.md"), "--project", "hive"]).await;
+    assert!(format!("{report:?}").contains("the server has redacted"), "{report:?}");
+    report.ok();
 }
 
 async fn native_tools(stage: &mut Stage) {
