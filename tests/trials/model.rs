@@ -2,9 +2,9 @@
 
 mod rules;
 
-use rand::{RngExt as _, rngs::StdRng, seq::IndexedRandom as _};
+use rand::{RngExt as _, rngs::StdRng, seq::IteratorRandom as _};
 use scrubjay_core::Role;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::rules::{Model, Note, PEOPLE, PROJECT};
 use super::{chance, scaled};
@@ -74,37 +74,51 @@ impl Trial {
             is_shared: self.chance.random(),
             is_in_project: self.chance.random(),
             is_archived: false,
+            replaced_by: Vec::new(),
         };
+        let replaced = self.any_note().filter(|_| self.chance.random());
+        let old = replaced.map(|place| &self.model.notes[place]);
         let project = if note.is_in_project { PROJECT } else { "" };
         let request = json!({
             "content": note.content, "visibility": note.visibility(), "project": project, "kind": "message",
+            "replaces": Value::from_iter(old.map(|old| old.memory["id"].clone())),
         });
         let reply = self.users[person].post("/v1/memories", request).await;
-        let expected = if self.model.shows(&note, person) { 200 } else { 403 };
+        let expected = self.model.status_of_a_write(&note, old);
         assert_eq!(reply.status, expected, "step {step}: {}", reply.body);
         if expected == 200 {
             note.memory = reply.ok();
+            if let Some(place) = replaced {
+                self.model.notes[place].replaced_by.push(note.memory["id"].clone());
+            }
             self.model.notes.push(note);
         }
     }
 
+    fn any_note(&mut self) -> Option<usize> {
+        (0..self.model.notes.len()).choose(&mut self.chance)
+    }
+
     async fn change(&mut self, mut person: usize, step: usize) {
-        let places = Vec::from_iter(0..self.model.notes.len());
-        let Some(&place) = places.choose(&mut self.chance) else { return };
+        let Some(place) = self.any_note() else { return };
         let before = self.model.notes[place].clone();
         if self.chance.random() {
             person = before.owner;
         }
         let (user, mut after) = (&self.users[person], before.clone());
-        let change = match self.chance.random_range(0..7) {
+        let change = match self.chance.random_range(0..8) {
             0 => None,
             1 | 2 => {
                 after.content = content(step);
                 Some(json!({"content": after.content}))
             }
             3 => {
-                after.is_archived ^= true;
-                Some(json!({"state": if after.is_archived { "archived" } else { "active" }}))
+                after.is_archived = true;
+                Some(json!({"state": "archived"}))
+            }
+            4 => {
+                self.model.restore(&mut after, person);
+                Some(json!({"state": "active"}))
             }
             _ => {
                 after.is_shared ^= true;
@@ -119,7 +133,7 @@ impl Trial {
         assert_eq!(reply.status, expected, "step {step}, {change:?}: {}", reply.body);
         match change {
             Some(_) if expected == 200 => self.model.notes[place] = after,
-            None if expected == 200 => self.model.erased.push(self.model.notes.remove(place)),
+            None if expected == 200 => self.model.erase(place),
             _ => {}
         }
     }
@@ -128,20 +142,22 @@ impl Trial {
         let Self { users, model, .. } = self;
         // While the index lags, a recall may miss a teammate's memory but never shows too much.
         for (person, user) in users.iter().enumerate() {
-            let (found, allowed) = (user.recall("note").await, model.texts_for(person, false));
+            let (found, allowed) = (user.recall("note").await, model.texts_for(person, "active"));
             assert!(found.iter().all(|text| allowed.contains(text)), "step {step}: {found:?}");
         }
         for user in users.iter() {
             user.settle().await;
         }
         for (person, user) in users.iter().enumerate() {
-            let (active, archived) =
-                (model.texts_for(person, false), model.texts_for(person, true));
-            assert_eq!(sorted(user.recall("note").await), active, "step {step}");
-            assert_eq!(sorted(user.list().await), active, "step {step}");
-            let page = user.get("/v1/memories?states=archived&page_size=1000").await.ok();
-            assert_eq!(sorted(contents(&page["memories"])), archived, "step {step}");
-            assert_eq!(user.status().await["memories"], active.len() + archived.len());
+            let found = sorted(user.recall("note").await);
+            assert_eq!(found, model.texts_for(person, "active"), "step {step}");
+            for state in ["active", "superseded", "archived"] {
+                let page = user.get(&format!("/v1/memories?states={state}&page_size=1000")).await;
+                let listed = sorted(contents(&page.ok()["memories"]));
+                assert_eq!(listed, model.texts_for(person, state), "step {step}, {state}");
+            }
+            let shown = model.notes.iter().filter(|note| model.shows(note, person));
+            assert_eq!(user.status().await["memories"], shown.count(), "step {step}");
             let kept = model.notes.iter().map(|note| (note, model.shows(note, person)));
             for (note, is_shown) in kept.chain(model.erased.iter().map(|note| (note, false))) {
                 let status = user.get(&path(&note.memory)).await.status;
@@ -152,7 +168,7 @@ impl Trial {
     }
 }
 
-/// Notes are messages, which never merge or replace each other.
+/// Notes are messages, which replace each other only when told to.
 fn content(step: usize) -> String {
     format!("note {step}")
 }

@@ -19,6 +19,8 @@ pub(super) struct Note {
     pub(super) is_shared: bool,
     pub(super) is_in_project: bool,
     pub(super) is_archived: bool,
+    /// The ids of the notes that replace this one, for whoever can see them.
+    pub(super) replaced_by: Vec<Value>,
 }
 
 impl Note {
@@ -48,6 +50,15 @@ impl Model {
         }
     }
 
+    pub(super) fn status_of_a_write(&self, note: &Note, replaced: Option<&Note>) -> u16 {
+        let is_seen = |seen| self.shows(seen, note.owner);
+        match (is_seen(note), replaced.is_none_or(is_seen)) {
+            (false, _) => 403,
+            (true, false) => 404,
+            (true, true) => 200,
+        }
+    }
+
     pub(super) fn status_of_a_change(&self, before: &Note, after: &Note, person: usize) -> u16 {
         match (self.shows(before, person), person == before.owner && self.shows(after, person)) {
             (false, _) => 404,
@@ -56,8 +67,28 @@ impl Model {
         }
     }
 
-    pub(super) fn texts_for(&self, person: usize, is_archived: bool) -> Vec<String> {
-        let notes = self.notes.iter().filter(|note| note.is_archived == is_archived);
+    fn state_of(&self, note: &Note, person: usize) -> &'static str {
+        if note.is_archived {
+            "archived"
+        } else if note.replaced_by.iter().any(|id| self.shows_id(id, person)) {
+            "superseded"
+        } else {
+            "active"
+        }
+    }
+
+    fn shows_id(&self, id: &Value, person: usize) -> bool {
+        self.notes.iter().any(|note| note.memory["id"] == *id && self.shows(note, person))
+    }
+
+    /// A correction that the person cannot see goes on standing.
+    pub(super) fn restore(&self, note: &mut Note, person: usize) {
+        note.is_archived = false;
+        note.replaced_by.retain(|id| !self.shows_id(id, person));
+    }
+
+    pub(super) fn texts_for(&self, person: usize, state: &str) -> Vec<String> {
+        let notes = self.notes.iter().filter(|note| self.state_of(note, person) == state);
         sorted(
             notes
                 .filter(|note| self.shows(note, person))
@@ -66,8 +97,19 @@ impl Model {
         )
     }
 
+    /// What the note replaced stays replaced, by whatever replaced the note.
+    pub(super) fn erase(&mut self, place: usize) {
+        let gone = self.notes.remove(place);
+        for note in self.notes.iter_mut().filter(|it| it.replaced_by.contains(&gone.memory["id"])) {
+            note.replaced_by.extend_from_slice(&gone.replaced_by);
+        }
+        self.erased.push(gone);
+    }
+
     pub(super) fn erase_user(&mut self, person: usize) {
-        self.erased.extend(self.notes.extract_if(.., |note| note.owner == person));
+        while let Some(place) = self.notes.iter().position(|note| note.owner == person) {
+            self.erase(place);
+        }
         self.members.remove(&person);
     }
 
