@@ -10,9 +10,9 @@ use crate::{
     chunker::{Chunker, one_line},
 };
 
-/// The parser builds its whole tree first, with about two nodes for each of these.
+/// The parser builds its whole tree first, with two or three nodes for each of these.
 const MARKS: &[u8] = b"\n!&*<>[\\]_`|";
-const MOST_MARKS: usize = 3_000_000;
+const MOST_MARKS: usize = 1_000_000;
 
 pub(crate) fn read(text: &str) -> Result<Document> {
     let marks = text.bytes().filter(|byte| MARKS.contains(byte)).count();

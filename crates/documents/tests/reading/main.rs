@@ -50,7 +50,7 @@ fn a_document_is_refused_past_the_most_chunks() {
 
 #[test]
 fn markdown_that_is_all_markup_is_refused_before_it_is_parsed() {
-    let error = read(Format::Markdown, &vec![b'['; 3_000_001], None, None).unwrap_err();
+    let error = read(Format::Markdown, &vec![b'['; 1_000_001], None, None).unwrap_err();
     assert_eq!(error.reason, "limit_exceeded", "{error}");
 }
 
