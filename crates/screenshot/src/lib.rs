@@ -8,6 +8,8 @@ use scrubjay_core::{Error, Result, activity::SCREENSHOT_CHARS, language_model::I
 
 /// An 8K display has 33 million.
 pub const MOST_PIXELS: u64 = 40_000_000;
+/// Four channels of eight bits. A PNG may have sixteen, and is then allowed fewer pixels.
+const MOST_DECODED_BYTES: u64 = 4 * MOST_PIXELS;
 const LONGEST_SIDE: u32 = 16_384;
 /// The size at which differences are taken: a row of nine pixels gives eight bits.
 const GRID: (u32, u32) = (9, 8);
@@ -62,6 +64,11 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<GrayImage> {
     let (width, height) = decoder.dimensions();
     if u64::from(width) * u64::from(height) > MOST_PIXELS {
         return Err(too_large());
+    }
+    if decoder.total_bytes() > MOST_DECODED_BYTES {
+        return Err(refuse(format_args!(
+            "is past the limit of {MOST_DECODED_BYTES} bytes decoded"
+        )));
     }
     Ok(image::DynamicImage::from_decoder(decoder).map_err(fault)?.into_luma8())
 }

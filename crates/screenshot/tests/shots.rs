@@ -71,6 +71,13 @@ fn a_huge_image_is_refused_by_its_header() {
     }
 }
 
+#[test]
+fn deep_colour_is_allowed_fewer_pixels() {
+    // A header for 6,000 by 5,000 pixels of four 16-bit channels, and the start of their data.
+    let png = "iVBORw0KGgoAAAANSUhEUgAAF3AAABOIEAYAAAC+SuRnAAAAAElEQVQ1rwYe";
+    check_refused(&BASE64.decode(png).unwrap(), "160000000 bytes");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(9), failure_persistence: None, ..ProptestConfig::default() })]
 

@@ -22,7 +22,8 @@ spec:
               valueFrom: {secretKeyRef: {name: scrubjay, key: BUS_URL}}
           resources:
             requests: {cpu: 250m, memory: 64Mi}
-            limits: {memory: 512Mi}
+            # The largest documents and screenshots take a few hundred megabytes each to read.
+            limits: {memory: 1Gi}
 ---
 apiVersion: v1
 kind: Service
