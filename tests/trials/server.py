@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import subprocess
 import tempfile
 from collections.abc import AsyncIterator, Sequence
@@ -67,12 +68,14 @@ class Server:
 
 @asynccontextmanager
 async def serving(
-    binary: str, *flags: str, wrapper: Sequence[str] = ()
+    binary: str, *flags: str, wrapper: Sequence[str] = (), holding: Path | None = None
 ) -> AsyncIterator[Server]:
     """`wrapper` must end by becoming the server. A panic or an early end fails the trial."""
     with tempfile.TemporaryDirectory() as scratch:
         data, log = Path(scratch, "data"), Path(scratch, "log")
         data.mkdir()
+        if holding:
+            shutil.copytree(holding, data, dirs_exist_ok=True)
         env = {
             name: value
             for name, value in os.environ.items()
