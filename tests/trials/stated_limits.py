@@ -160,3 +160,21 @@ LIMITS = {
     "map": (2_000, lambda n: (f"GET /v1/graph/map?limit={n}", None)),
     "token days": (3_650, lambda n: ("POST /v1/tokens", {"days": n})),
 }
+
+
+def totals(site):
+    """These are reached one request at a time."""
+    return {
+        "members": (
+            1_000,
+            lambda n: (
+                "POST /v1/projects/quill/members",
+                {"user": f"u{n}", "role": "reader"},
+            ),
+        ),
+        "live tokens": (200, lambda _: ("POST /v1/tokens", {})),
+        "sources of a base": (
+            1_000,
+            lambda n: ("POST /v1/knowledge/wide/learn", {"url": f"{site}/hops/0?{n}"}),
+        ),
+    }
