@@ -69,7 +69,7 @@ function commitments(canWrite) {
 /** @param {Memory} memory */
 function closer({ id, details }) {
   const row = h("div", { class: "row" });
-  /** @param {Schema<"Details">["status"]} status @param {() => Child} next */
+  /** @param {NonNullable<Schema<"Details">["status"]>} status @param {() => Child} next */
   const set = (status, next) => async () => {
     await call("PATCH /v1/memories/{id}", { id, status });
     fill(row, next());

@@ -3,7 +3,7 @@
 use axum::{Router, body::Bytes, http::header::CONTENT_TYPE, routing::get};
 use itertools::Itertools as _;
 use prost_reflect::{FieldDescriptor, FileDescriptor, MessageDescriptor};
-use scrubjay_proto::json::shape::{self, Shape};
+use scrubjay_proto::json::shape::Shape;
 use serde_json::{Map, Value, json};
 
 use super::Route;
@@ -11,6 +11,8 @@ use crate::{problem, schema};
 
 /// Opens the comment of a field that has to be given.
 const REQUIRED: &str = "Required.";
+/// In the comment of an enumeration that a reply may leave at zero, which JSON writes as null.
+const UNSET: &str = "Unset ";
 
 pub(crate) fn router(routes: &[Route]) -> Router {
     let reply = ([(CONTENT_TYPE, "application/json")], Bytes::from(document(routes).to_string()));
@@ -101,11 +103,11 @@ impl Components {
         if let Shape::Object(message) = Shape::of(field) {
             self.refer(&message);
         }
-        let mut property = typed(field);
-        if shape::is_nullable(field) {
+        let (mut property, description) = (typed(field), describe(field));
+        if field.supports_presence() || description.contains(UNSET) {
             property = json!({"anyOf": [property, {"type": "null"}]});
         }
-        property["description"] = describe(field).into();
+        property["description"] = description.into();
         property
     }
 }
@@ -186,10 +188,17 @@ mod tests {
     }
 
     #[test]
-    fn an_enumeration_that_is_not_set_may_be_null() {
-        let document = document(&crate::api::routes());
-        let base = &document["components"]["schemas"]["KnowledgeBase"];
-        assert_eq!(base["properties"]["source_type"]["anyOf"][1], json!({"type": "null"}));
+    fn only_an_enumeration_that_may_be_unset_admits_null() {
+        let schemas = &document(&crate::api::routes())["components"]["schemas"];
+        for (message, field, admits_null) in [
+            ("Details", "status", true),
+            ("KnowledgeBase", "source_type", true),
+            ("Token", "role", true),
+            ("Memory", "kind", false),
+        ] {
+            let other_type = &schemas[message]["properties"][field]["anyOf"][1]["type"];
+            assert_eq!(other_type == "null", admits_null, "{message}.{field}");
+        }
     }
 
     #[test]

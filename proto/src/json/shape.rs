@@ -45,11 +45,6 @@ impl Shape {
     }
 }
 
-/// Whether a reply may hold null here. An enumeration has no name for "not given".
-pub fn is_nullable(field: &FieldDescriptor) -> bool {
-    field.supports_presence() || (matches!(field.kind(), Kind::Enum(_)) && !field.is_list())
-}
-
 /// The descriptor of one of this crate's messages.
 pub fn of<M: Name>() -> MessageDescriptor {
     POOL.get_message_by_name(&M::full_name()).expect("the message belongs to this crate")

@@ -6,14 +6,12 @@ use proptest::{
     prelude::*,
     test_runner::RngSeed,
 };
-use prost_reflect::{DynamicMessage, MessageDescriptor};
 use serde_json::{Value, json};
 
 use super::{
     from_pairs, from_value,
     shape::{self, Shape},
     to_string, to_value,
-    write::Object,
 };
 use crate::v1;
 
@@ -33,21 +31,6 @@ fn zeros_are_written_out_and_what_is_unset_is_null() {
         to_string(&v1::Hit::default()),
         r#"{"memory":null,"score":0.0,"excerpt":false,"explanation":[],"before":[],"after":[],"conflicts_with":[]}"#
     );
-}
-
-#[test]
-fn only_nullable_fields_are_written_as_null() {
-    let pool = shape::of::<v1::Memory>().parent_pool().clone();
-    let is_public = |message: &MessageDescriptor| {
-        message.package_name() == "scrubjay.v1" && !message.is_map_entry()
-    };
-    for message in pool.all_messages().filter(is_public) {
-        let empty = serde_json::to_value(Object(&DynamicMessage::new(message.clone()))).unwrap();
-        for field in message.fields() {
-            let is_null = empty[field.name()].is_null();
-            assert_eq!(is_null, shape::is_nullable(&field), "{}", field.full_name());
-        }
-    }
 }
 
 #[test]
