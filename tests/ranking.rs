@@ -102,10 +102,17 @@ async fn an_explanation_adds_up_to_the_order_and_to_the_first_score() {
 async fn a_teammates_private_words_and_speakers_change_no_reading_of_a_query() {
     let (_deployment, ilse, bram) = teammates().await;
     ilse.remember("Nerys fired the kiln").await;
+    ilse.settle().await;
     let request = json!({"query": "Did Nerys fire the porcelein in KILN-77?", "explain": true});
-    let before = ilse.search(request.clone()).await;
+    // The memory itself may change meanwhile, since the first recall counts as a use of it.
+    let reading = async || {
+        let mut reply = ilse.search(request.clone()).await;
+        reply["hits"][0]["memory"] = reply["hits"][0]["memory"]["id"].take();
+        reply
+    };
+    let before = reading().await;
 
     bram.store(message("secret", "Nerys", "Porcelain for KILN-77")).await;
     bram.settle().await;
-    assert_eq!(ilse.search(request).await, before);
+    assert_eq!(reading().await, before);
 }
