@@ -49,8 +49,12 @@ pub fn check(field: &str, count: usize, limit: usize, unit: &str) -> Result<()> 
     if count <= limit {
         return Ok(());
     }
-    let message = format!("{field} has {count} {unit}, and the limit is {limit}");
-    Err(Error::invalid(message).because("limit_exceeded"))
+    Err(exceeded(format!("{field} has {count} {unit}, and the limit is {limit}")))
+}
+
+/// The refusal, for a limit that has no count to name.
+pub fn exceeded(message: String) -> Error {
+    Error::invalid(message).because("limit_exceeded")
 }
 
 /// How each placeholder of the privacy filter starts.
@@ -99,8 +103,7 @@ pub fn count_or(field: &str, given: i32, default: usize, limit: usize) -> Result
     match usize::try_from(given) {
         Ok(0) => Ok(default),
         Ok(count) if count <= limit => Ok(count),
-        _ => Err(Error::invalid(format!("{field} is {given}, and must be from 1 to {limit}"))
-            .because("limit_exceeded")),
+        _ => Err(exceeded(format!("{field} is {given}, and must be from 1 to {limit}"))),
     }
 }
 

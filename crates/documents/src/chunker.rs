@@ -2,10 +2,10 @@
 
 use std::mem;
 
-use scrubjay_core::Result;
+use scrubjay_core::{Result, limits};
 use text_splitter::{ChunkConfig, ChunkSizer, TextSplitter};
 
-use crate::{Chunk, past_limit};
+use crate::Chunk;
 
 /// The most chunks of one document.
 pub const MOST_CHUNKS: usize = 20_000;
@@ -102,7 +102,9 @@ impl Chunker {
     pub(crate) fn finish(mut self) -> Result<Vec<Chunk>> {
         self.close();
         if self.has_overflowed() {
-            return Err(past_limit(format!("the document has more than {MOST_CHUNKS} chunks")));
+            return Err(limits::exceeded(format!(
+                "the document has more than {MOST_CHUNKS} chunks"
+            )));
         }
         Ok(self.chunks)
     }

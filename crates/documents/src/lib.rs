@@ -10,7 +10,7 @@ mod html;
 mod markdown;
 mod pdf;
 
-use scrubjay_core::{Error, Result};
+use scrubjay_core::Result;
 use url::Url;
 
 use crate::chunker::Chunker;
@@ -59,9 +59,4 @@ pub fn read(
             Ok(Document { chunks: chunker.finish()?, ..Document::default() })
         }
     }
-}
-
-/// For a limit at which reading stops, so that the whole count is never known.
-fn past_limit(message: String) -> Error {
-    Error::invalid(message).because("limit_exceeded")
 }

@@ -1,7 +1,11 @@
 //! Fits a whole tool result, text and data together, into a number of tokens.
 
 use rmcp::model::CallToolResult;
-use scrubjay_core::{Error, Result, limits::MIN_TOKEN_BUDGET, text::fit_to_budget};
+use scrubjay_core::{
+    Result,
+    limits::{self, MIN_TOKEN_BUDGET},
+    text::fit_to_budget,
+};
 use scrubjay_proto::json;
 use serde_json::{Value, json};
 
@@ -37,7 +41,7 @@ impl Budget {
             Some(_) => {
                 let message =
                     format!("max_tokens is {given}, and must be at least {MIN_TOKEN_BUDGET}");
-                Err(Error::invalid(message).because("limit_exceeded"))
+                Err(limits::exceeded(message))
             }
         }
     }

@@ -2,9 +2,7 @@
 
 use html5ever::{ParseOpts, tendril::TendrilSink, tree_builder::TreeBuilderOpts};
 use scraper::{Html, HtmlTreeSink};
-use scrubjay_core::{Error, Result};
-
-use crate::past_limit;
+use scrubjay_core::{Error, Result, limits};
 
 const MOST_NESTING: usize = 256;
 const MOST_NODES: usize = 1_000_000;
@@ -23,7 +21,7 @@ pub(super) fn bounded(mut text: &str) -> Result<Html> {
         let page = parser.tokenizer.sink.sink.0.borrow();
         let mut nodes = page.tree.nodes();
         if nodes.len() > MOST_NODES {
-            return Err(past_limit(format!("the page has more than {MOST_NODES} nodes")));
+            return Err(limits::exceeded(format!("the page has more than {MOST_NODES} nodes")));
         }
         if nodes.next_back().is_some_and(|newest| newest.ancestors().count() > MOST_NESTING) {
             return Err(too_deep());
@@ -39,5 +37,5 @@ pub(super) fn is_deeper(page: &Html, depth: usize) -> bool {
 }
 
 fn too_deep() -> Error {
-    past_limit(format!("the page nests elements more than {MOST_NESTING} deep"))
+    limits::exceeded(format!("the page nests elements more than {MOST_NESTING} deep"))
 }
