@@ -149,8 +149,9 @@ impl Trial {
             user.settle().await;
         }
         for (person, user) in users.iter().enumerate() {
-            let found = sorted(user.recall("note").await);
-            assert_eq!(found, model.texts_for(person, "active"), "step {step}");
+            let active = model.texts_for(person, "active");
+            assert_eq!(sorted(user.recall("note").await), active, "step {step}");
+            assert_eq!(sorted(user.list().await), active, "step {step}");
             for state in ["active", "superseded", "archived"] {
                 let page = user.get(&format!("/v1/memories?states={state}&page_size=1000")).await;
                 let listed = sorted(contents(&page.ok()["memories"]));
