@@ -44,13 +44,12 @@ async fn a_teammate_reads_a_shared_memory_but_not_its_past_and_cannot_change_it(
     let memory = ilse.edit(&memory, shared).await.ok();
     ilse.settle().await;
 
+    assert_eq!(bram.recall("standup").await, ["Standup is at nine"]);
     let versions = bram.get(&format!("{}/versions", path(&memory))).await.ok();
     assert_eq!(contents(&versions["versions"]), ["Standup is at nine"]);
     bram.edit(&memory, json!({"content": "Changed"})).await.refused(403, "");
     bram.erase(&memory).await.refused(403, "");
     assert_eq!(bram.get(&path(&memory)).await.ok(), memory);
-    // Last, since a recall counts as a use of the memory.
-    assert_eq!(bram.recall("standup").await, ["Standup is at nine"]);
 
     ilse.edit(&memory, json!({"visibility": "private"})).await.ok();
     assert!(bram.recall("standup").await.is_empty());

@@ -26,7 +26,7 @@ pub(crate) use authority::Authority;
 pub(crate) use backends::{Backends, required};
 pub(crate) use cast::{one_user, teammates, with_ilse};
 pub(crate) use collector::{Collector, Span};
-pub(crate) use deployment::{Deployment, INTERNAL_KEY, SECRET};
+pub(crate) use deployment::{Deployment, EAGER_COUNTING, INTERNAL_KEY, SECRET};
 pub(crate) use embedder::MockEmbedder;
 pub(crate) use home::Home;
 pub(crate) use json::{contents, items, path, sorted, text};

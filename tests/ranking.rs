@@ -104,18 +104,9 @@ async fn a_teammates_private_words_and_speakers_change_no_reading_of_a_query() {
     ilse.remember("Nerys fired the kiln").await;
     ilse.settle().await;
     let request = json!({"query": "Did Nerys fire the porcelein in KILN-77?", "explain": true});
-    // The first recall counts as a use of the memory, which may be recorded by the second.
-    let reading = async || {
-        let mut reply = ilse.search(request.clone()).await;
-        let memory = reply["hits"][0]["memory"].as_object_mut().unwrap();
-        for field in ["stability", "recall_count", "last_recalled_at"] {
-            memory.remove(field).expect(field);
-        }
-        reply
-    };
-    let before = reading().await;
+    let before = ilse.search(request.clone()).await;
 
     bram.store(message("secret", "Nerys", "Porcelain for KILN-77")).await;
     bram.settle().await;
-    assert_eq!(reading().await, before);
+    assert_eq!(ilse.search(request).await, before);
 }

@@ -3,11 +3,14 @@
 use scrubjay_core::Role;
 use serde_json::json;
 
-use crate::harness::{contents, eventually, one_user, path, teammates, text};
+use crate::harness::{
+    Deployment, EAGER_COUNTING, contents, eventually, one_user, path, teammates, text,
+};
 
 #[tokio::test]
 async fn a_native_fact_fades_only_once_its_tenant_says_so_and_recalls_keep_it() {
-    let (mut deployment, ilse) = one_user().await;
+    let mut deployment = Deployment::start_with(&[EAGER_COUNTING]).await;
+    let ilse = deployment.user("heron", "ilse");
     let admin = deployment.user_in_role("heron", "root", Role::Admin);
     let used = ilse.remember("Odile keeps bees").await;
     ilse.remember("Tavish drinks oolong").await;

@@ -174,10 +174,9 @@ async fn a_replacement_applies_only_to_those_who_can_see_it() {
     let old = bram.share("Standup is at nine").await;
     let new = ilse.store(json!({"content": "Standup is at ten", "replaces": [old["id"]]})).await;
 
-    // Before any recall, which would count as a use of it.
-    assert_eq!(bram.get(&path(&old)).await.ok(), old);
     assert_eq!(ilse.recall("standup").await, ["Standup is at ten"]);
     assert_eq!(bram.recall("standup").await, ["Standup is at nine"]);
+    assert_eq!(bram.get(&path(&old)).await.ok(), old);
 
     ilse.edit(&new, json!({"visibility": "shared"})).await.ok();
     ilse.settle().await;

@@ -18,6 +18,8 @@ use super::{Backends, Metrics, MockEmbedder, Replica, Service, scrubjay};
 /// The secret of the published token vectors.
 pub(crate) const SECRET: &str = "example-secret-not-for-use";
 pub(crate) const INTERNAL_KEY: &str = "example-internal-key-not-for-use";
+/// For a test that waits until a recall has counted as a use.
+pub(crate) const EAGER_COUNTING: (&str, &str) = ("SCRUBJAY_COUNT_USES_EVERY", "50ms");
 
 pub(crate) struct Deployment {
     pub(crate) embedder: MockEmbedder,
@@ -91,6 +93,8 @@ impl Deployment {
         };
         deployment.set("SCRUBJAY_SECRET", SECRET);
         deployment.set("SCRUBJAY_EMBEDDER_MODEL", "bag-of-words");
+        // A memory that was recalled would otherwise change at a moment that no test can foresee.
+        deployment.set("SCRUBJAY_COUNT_USES_EVERY", "24h");
         deployment.use_mock_embedder();
         deployment
     }

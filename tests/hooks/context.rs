@@ -4,7 +4,7 @@ use scrubjay_core::text::{CAUTION, estimate_tokens};
 use serde_json::json;
 
 use super::{Workspace, context_of, hook, line_of, turn};
-use crate::harness::{User, eventually, one_user, teammates, text};
+use crate::harness::{Deployment, EAGER_COUNTING, User, eventually, one_user, teammates, text};
 
 const DEPLOYS: &str = "Deploys of the hive go out on Tuesday mornings";
 
@@ -95,7 +95,8 @@ async fn a_prompt_gets_what_is_relevant_as_quoted_data_or_else_nothing() {
 
 #[tokio::test]
 async fn a_memory_that_is_only_the_nearest_does_not_count_as_used() {
-    let (_deployment, ilse) = one_user().await;
+    let deployment = Deployment::start_with(&[EAGER_COUNTING]).await;
+    let ilse = deployment.user("heron", "ilse");
     let (nearest, used) = (ilse.remember(DEPLOYS).await, ilse.remember("Smokers burn pine").await);
     ilse.settle().await;
     let (workspace, aside) =

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use self::rules::{Model, Note, PEOPLE, PROJECT};
 use super::{chance, scaled};
-use crate::harness::{Deployment, User, contents, path, sorted};
+use crate::harness::{Deployment, EAGER_COUNTING, User, contents, path, sorted};
 
 const STEPS: usize = 200;
 const COMPARED_EVERY: usize = 40;
@@ -17,7 +17,7 @@ const MOST_NOTES: usize = 60;
 
 #[tokio::test]
 async fn every_read_agrees_with_the_model_after_any_history() {
-    let deployment = Deployment::start().await;
+    let deployment = Deployment::start_with(&[EAGER_COUNTING]).await;
     let users = PEOPLE.map(|(tenant, name)| deployment.user(tenant, name));
     let mut trial = Trial { deployment, users, model: Model::default(), chance: chance() };
     for step in 1..=scaled(STEPS) {

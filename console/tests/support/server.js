@@ -38,6 +38,8 @@ export async function startServer(test, settings = {}) {
     SCRUBJAY_LISTEN: address,
     SCRUBJAY_EMBEDDER: "none",
     SCRUBJAY_LOG: "off",
+    // A memory that was recalled would otherwise change at a moment that no test can foresee.
+    SCRUBJAY_COUNT_USES_EVERY: "24h",
     ...settings,
   };
   let child;

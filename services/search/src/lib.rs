@@ -16,7 +16,7 @@ mod statistics;
 mod status;
 mod usage;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use scrubjay_core::{Result, embedder::Embedder, index::Index, reranker::Reranker};
@@ -30,6 +30,16 @@ use scrubjay_proto::{
 use scrubjay_runtime::{Health, Peers, Relay, Tasks, Worker, admission, rpcs};
 use scrubjay_store::Store;
 use tonic::service::Routes;
+
+/// What the operator chose for the service.
+pub struct Config {
+    pub index: Arc<dyn Index>,
+    /// Nothing for keywords alone.
+    pub embedder: Option<Arc<dyn Embedder>>,
+    pub reranker: Option<Arc<dyn Reranker>>,
+    /// The time between writes of what recalls have used.
+    pub count_uses_every: Duration,
+}
 
 #[derive(Clone)]
 struct Search {
@@ -50,12 +60,11 @@ struct Search {
 pub async fn start(
     worker: Worker,
     peers: Peers,
-    index: Arc<dyn Index>,
-    embedder: Option<Arc<dyn Embedder>>,
-    reranker: Option<Arc<dyn Reranker>>,
+    config: Config,
     health: Health,
     tasks: &Tasks,
 ) -> Result<Routes> {
+    let Config { index, embedder, reranker, count_uses_every } = config;
     let search = Search {
         store: worker.store.clone(),
         relay: worker.relay.clone(),
@@ -63,7 +72,7 @@ pub async fn start(
         embedder,
         reranker,
         health,
-        usage: usage::Usage::start(peers, tasks),
+        usage: usage::Usage::start(peers, count_uses_every, tasks),
         settled: Arc::default(),
         scrubber: Arc::default(),
     };

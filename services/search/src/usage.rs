@@ -9,7 +9,6 @@ use scrubjay_proto::{internal::ReinforceRequest, reply};
 use scrubjay_runtime::{Peers, Tasks};
 use tokio::time::sleep;
 
-const INTERVAL: Duration = Duration::from_secs(2);
 /// Keeps each transaction short, since a tenant's other writes wait for it.
 const MEMORIES_PER_CALL: usize = 200;
 /// While ingest is down, a user's recalls of further memories go uncounted.
@@ -22,11 +21,11 @@ pub(crate) struct Usage {
 }
 
 impl Usage {
-    pub(crate) fn start(peers: Peers, tasks: &Tasks) -> Self {
+    pub(crate) fn start(peers: Peers, interval: Duration, tasks: &Tasks) -> Self {
         let usage = Self { peers, waiting: Arc::default() };
         let sender = usage.clone();
         tasks.spawn(|shutdown| async move {
-            while shutdown.run_until_cancelled(sleep(INTERVAL)).await.is_some() {
+            while shutdown.run_until_cancelled(sleep(interval)).await.is_some() {
                 sender.flush().await;
             }
             sender.flush().await;

@@ -76,6 +76,10 @@ pub(crate) struct Args {
     #[arg(long, env = "SCRUBJAY_WORK_TRIES", value_name = "N", default_value_t = 8)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     pub(super) work_tries: u32,
+    /// The time between writes of which memories recalls have used
+    #[arg(long, env = "SCRUBJAY_COUNT_USES_EVERY", value_name = "TIME", default_value = "2s")]
+    #[arg(value_parser = interval)]
+    pub(super) count_uses_every: Duration,
     /// The time between purges of expired memories
     #[arg(long, env = "SCRUBJAY_CONSOLIDATE_EVERY", value_name = "TIME", default_value = "1m")]
     #[arg(value_parser = interval)]

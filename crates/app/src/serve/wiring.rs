@@ -109,13 +109,16 @@ impl Process {
         }
         if layout.runs(Role::Search) {
             let (index, embedder) = tokio::join!(self.open_index(store), self.open_embedder(store));
-            let reranker = scrubjay_embed::start_reranker(args.reranker.clone()).await;
+            let config = scrubjay_search::Config {
+                index: index?,
+                embedder: embedder?,
+                reranker: scrubjay_embed::start_reranker(args.reranker.clone()).await,
+                count_uses_every: args.count_uses_every,
+            };
             let search = scrubjay_search::start(
                 worker.clone(),
                 peers.clone(),
-                index?,
-                embedder?,
-                reranker,
+                config,
                 health.clone(),
                 tasks,
             );
