@@ -9,7 +9,9 @@ const TALK: [&str; 5] = ["Morning", "Any news", "The kiln cracked", "Oh no", "Or
 
 async fn store_talk(user: &User) -> serde_json::Value {
     let say = |content| json!({"kind": "message", "thread": "t", "content": content, "visibility": "shared"});
-    user.store_all(TALK.map(say)).await
+    let talk = user.store_all(TALK.map(say)).await;
+    user.settle().await;
+    talk
 }
 
 #[tokio::test]

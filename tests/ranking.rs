@@ -82,6 +82,7 @@ async fn a_query_about_nothing_stored_is_marked_and_a_threshold_empties_it() {
 async fn an_explanation_adds_up_to_the_order_and_to_the_first_score() {
     let (_deployment, ilse) = one_user().await;
     ilse.remember_all(&["Odile keeps bees", "Bees sting", "My car broke"]).await;
+    ilse.settle().await;
     let total = |signals: &Value| -> f64 {
         items(signals).iter().map(|signal| signal["contribution"].as_f64().unwrap()).sum()
     };
